@@ -1,0 +1,40 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    depguard:
+      rules:
+        facts-do-no-io:
+          files: ["**/internal/facts/**", "!$test"]
+          deny:
+            - pkg: k8s.io/client-go
+              desc: facts holds no client
+            - pkg: github.com/cluster-census/census/internal
+              desc: imports point toward facts, never back
+        agent-links-no-hub-code:
+          files: ["**/cmd/census-agent/**", "**/pkg/**", "**/internal/observe/**", "**/internal/publish/**"]
+          deny:
+            - pkg: github.com/cluster-census/census/internal/manager
+              desc: the agent links no hub code
+            - pkg: helm.sh
+              desc: the agent links no Helm
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/cluster-census/census]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,41 @@
+# One set of flags for every build, so that all share Go's cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+VERSION ?= dev
+GENERATED := pkg/client pkg/apis/*/*/zz_generated.deepcopy.go deploy/crds deploy/charts/census/crds
+progress := test/tools/progress.sh
+
+.PHONY: build demo test bench control-plane lint generate verify
+
+build: ## bin/census and bin/census-agent
+	@$(progress) "Building census" go build -o bin/ \
+		-ldflags "-X github.com/cluster-census/census/internal/version.stamped=$(VERSION)" ./cmd/...
+
+demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves them up
+	@$(progress) "Building the demo" go build -o .cache/bin/demo ./test/demo
+	@CENSUS_BIN=$(CURDIR)/bin exec .cache/bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
+
+test: build control-plane ## Unit, integration and end-to-end tests
+	@CENSUS_BIN=$(CURDIR)/bin $(progress) "Testing" go test -count=1 -p 1 -timeout 30m $(TESTFLAGS) ./...
+
+bench: build control-plane ## Benchmarks; run them on a quiet machine
+	CENSUS_BIN=$(CURDIR)/bin go test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 10x ./...
+
+control-plane: ## Fetch or build etcd and Kubernetes for the test bed
+	@test/tools/control-plane.sh >/dev/null
+
+lint: ## go vet and golangci-lint
+	go vet ./...
+	test/tools/lint.sh
+
+generate: ## Deep copies, CRDs and the clientset
+	test/tools/generate.sh
+
+verify: ## Fail if generated files or go.mod are out of date
+	@mkdir -p .cache
+	@find $(GENERATED) -type f -exec cksum {} + | sort -k3 >.cache/generated.sum
+	@test/tools/generate.sh
+	@find $(GENERATED) -type f -exec cksum {} + | sort -k3 | diff .cache/generated.sum - || \
+		{ echo "Generated files were out of date and have been rewritten: commit them"; exit 1; }
+	go mod tidy -diff

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/klog/v2"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/process"
+	"github.com/cluster-census/census/pkg/agent"
+)
+
+// hubCheckTimeout is short because claims must not wait long for a hub that is away.
+const hubCheckTimeout = 3 * time.Second
+
+type agentFlags struct {
+	config                                       agent.Config
+	kubeconfig, hubKubeconfig, managedKubeconfig string
+	health                                       process.Health
+}
+
+func newCommand() *cobra.Command {
+	var f agentFlags
+	command := &cobra.Command{
+		Use:     "census-agent",
+		Short:   "Publish what this cluster is, as ClusterClaims here and as inventory on the hub",
+		Example: "  census-agent --cluster-name edge-1 --hub-kubeconfig hub.kubeconfig --kubeconfig edge-1.kubeconfig",
+		Args:    process.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return f.run(command.Context()) },
+	}
+	flags := command.Flags()
+	flags.StringVar(&f.config.ClusterName, "cluster-name", "", "name of the cluster's ManagedCluster (required)")
+	flags.StringVar(&f.hubKubeconfig, "hub-kubeconfig", "", "the hub's kubeconfig (required)")
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster that the agent runs on (default: as kubectl, then the pod's service account)")
+	flags.StringVar(&f.managedKubeconfig, "managed-kubeconfig", "", "kubeconfig of the cluster to describe, when the agent runs on another")
+	flags.StringVar(&f.config.Namespace, "namespace", kube.PodNamespace(addon.DefaultNamespace), "the add-on's install namespace, which holds its Lease")
+	flags.DurationVar(&f.config.SettleTime, "settle-time", facts.DefaultSettleTime, "how long a loss must last before a claim follows it")
+	f.health.AddFlag(flags)
+	process.AddVerbosityFlag(flags)
+	return command
+}
+
+func (f *agentFlags) check() error {
+	switch {
+	case f.config.ClusterName == "":
+		return errors.New("--cluster-name is missing; give the name of this cluster's ManagedCluster")
+	case f.hubKubeconfig == "":
+		return errors.New("--hub-kubeconfig is missing; give the kubeconfig from the Secret census-hub-kubeconfig")
+	case f.config.SettleTime <= 0:
+		return errors.New("--settle-time is not positive; give a duration such as 5m")
+	}
+	if err := process.CheckName("--cluster-name", f.config.ClusterName); err != nil {
+		return err
+	}
+	return process.CheckName("--namespace", f.config.Namespace)
+}
+
+func (f *agentFlags) load() (err error) {
+	if f.config.Hub, err = kube.Load("--hub-kubeconfig", f.hubKubeconfig); err != nil {
+		return err
+	}
+	if f.config.Spoke, err = kube.Load("--kubeconfig", f.kubeconfig); err != nil || f.managedKubeconfig == "" {
+		return err
+	}
+	f.config.Hosting = f.config.Spoke
+	f.config.Spoke, err = kube.Load("--managed-kubeconfig", f.managedKubeconfig)
+	return err
+}
+
+func (f *agentFlags) run(ctx context.Context) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	if err := f.load(); err != nil {
+		return err
+	}
+	stopHealth, err := f.health.Serve(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopHealth()
+	if err := preflight(ctx, f.config); err != nil && ctx.Err() == nil {
+		return err
+	}
+	return agent.Run(ctx, f.config)
+}
+
+// preflight stops on what needs a person. A hub that is only away does not.
+func preflight(ctx context.Context, config agent.Config) error {
+	if err := kube.Require(ctx, kube.Tune(config.Spoke, "census-agent", 0), "the managed cluster", addon.SpokeAPI); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, hubCheckTimeout)
+	defer cancel()
+	err := kube.Require(ctx, kube.Tune(config.Hub, "census-agent", 0), "the hub", addon.HubAPIs...)
+	if _, missing := errors.AsType[*kube.MissingAPIError](err); missing || err == nil || apierrors.IsUnauthorized(err) {
+		return err
+	}
+	klog.FromContext(ctx).Error(err, "Publishing claims alone until the hub answers")
+	return nil
+}

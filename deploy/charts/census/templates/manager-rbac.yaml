@@ -1,0 +1,106 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: open-cluster-management:census:manager
+  labels:
+    {{- include "census.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [cluster.open-cluster-management.io]
+    resources: [managedclusters]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [cluster.open-cluster-management.io]
+    resources: [managedclusters/status]
+    verbs: [patch]
+  - apiGroups: [internal.open-cluster-management.io]
+    resources: [managedclusterinfos]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [internal.open-cluster-management.io]
+    resources: [managedclusterinfos/status]
+    verbs: [patch]
+  - apiGroups: [census.open-cluster-management.io]
+    resources: [clusterinventories]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [census.open-cluster-management.io]
+    resources: [clusterinventories/status]
+    verbs: [patch]
+
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [clustermanagementaddons]
+    resourceNames: [census]
+    verbs: [list, watch, patch]
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [managedclusteraddons]
+    resourceNames: [census]
+    verbs: [list, watch]
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [managedclusteraddons/status]
+    resourceNames: [census]
+    verbs: [patch]
+  # OpenShift requires this of whoever makes the add-on the owner of a ManifestWork.
+  - apiGroups: [addon.open-cluster-management.io]
+    resources: [managedclusteraddons/finalizers]
+    resourceNames: [census]
+    verbs: [update]
+  - apiGroups: [work.open-cluster-management.io]
+    resources: [manifestworks]
+    verbs: [list, watch, create, patch, delete]
+
+  - apiGroups: [certificates.k8s.io]
+    resources: [certificatesigningrequests]
+    verbs: [list, watch]
+  - apiGroups: [certificates.k8s.io]
+    resources: [certificatesigningrequests/approval]
+    verbs: [update]
+  - apiGroups: [certificates.k8s.io]
+    resources: [signers]
+    resourceNames: [kubernetes.io/kube-apiserver-client]
+    verbs: [approve]
+  # Without "bind", the manager can hand out only rights that it holds.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings]
+    verbs: [create]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings]
+    resourceNames: [open-cluster-management:census:hub-agent]
+    verbs: [list, watch, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: open-cluster-management:census:manager
+  labels:
+    {{- include "census.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: open-cluster-management:census:manager
+{{ include "census.subjects" . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: census-manager
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "census.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [census-manager]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: census-manager
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "census.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: census-manager
+{{ include "census.subjects" . }}

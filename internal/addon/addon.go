@@ -1,0 +1,9 @@
+// Package addon holds what the hub and the agent must agree on.
+package addon
+
+const (
+	// Name names the add-on, and so its Lease.
+	Name = "census"
+	// DefaultNamespace is where OCM installs add-on agents.
+	DefaultNamespace = "open-cluster-management-agent-addon"
+)

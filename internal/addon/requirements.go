@@ -1,0 +1,23 @@
+package addon
+
+import (
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+
+	"github.com/cluster-census/census/internal/kube"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+)
+
+const installCRDs = "install the census chart on the hub, or kubectl apply -f deploy/crds"
+
+// The APIs that census publishes to.
+var (
+	HubAPIs = []kube.Requirement{
+		{Resource: clusterinfo.SchemeGroupVersion.WithResource("managedclusterinfos"), Cure: installCRDs},
+		{Resource: census.SchemeGroupVersion.WithResource("clusterinventories"), Cure: installCRDs},
+	}
+	SpokeAPI = kube.Requirement{
+		Resource: clusterv1alpha1.SchemeGroupVersion.WithResource("clusterclaims"),
+		Cure:     "join it to the hub with clusteradm join, which installs that CRD",
+	}
+)

@@ -1,0 +1,29 @@
+// Package cli holds the commands of the census binary.
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cluster-census/census/internal/process"
+	"github.com/cluster-census/census/internal/version"
+)
+
+// NewCommand returns the census command.
+func NewCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "census",
+		Short: "A fleet inventory for Open Cluster Management",
+	}
+	root.AddCommand(newManagerCommand(), &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  process.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(command.OutOrStdout(), version.String())
+			return err
+		},
+	})
+	return root
+}

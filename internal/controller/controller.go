@@ -1,0 +1,99 @@
+// Package controller runs library-go factory controllers around that package's traps.
+package controller
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/openshift/library-go/pkg/controller/factory"
+	"github.com/openshift/library-go/pkg/operator/events"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/klog/v2"
+	"k8s.io/utils/clock"
+
+	"github.com/cluster-census/census/internal/kube"
+)
+
+const (
+	minRetry = 100 * time.Millisecond
+	maxRetry = 20 * time.Second
+)
+
+// SyncFunc brings one key up to date.
+type SyncFunc func(ctx context.Context, key string) error
+
+// Controller is a queue and its workers. It runs once.
+//
+// The factory is given no informers: it would exit the process when one does
+// not sync, never remove its handlers, and hide the old object from filters.
+// Callers enqueue from handlers of their own, and check their caches themselves.
+type Controller struct {
+	name    string
+	sync    SyncFunc
+	context factory.SyncContext
+	backoff workqueue.TypedRateLimiter[string]
+}
+
+// New returns a controller that must be Run, which frees its queue.
+func New(name string, sync SyncFunc) *Controller {
+	return &Controller{
+		name:    name,
+		sync:    sync,
+		context: factory.NewSyncContext(name, events.NewLoggingEventRecorder(name, clock.RealClock{})),
+		backoff: workqueue.NewTypedItemExponentialFailureRateLimiter[string](minRetry, maxRetry),
+	}
+}
+
+// Enqueue asks for a sync of the key.
+func (c *Controller) Enqueue(key string) { c.context.Queue().Add(key) }
+
+// Trigger asks for a sync of a controller that has only one key.
+func (c *Controller) Trigger() { c.Enqueue(factory.DefaultQueueKey) }
+
+// TriggerAfter is Trigger with a delay.
+func (c *Controller) TriggerAfter(delay time.Duration) {
+	c.context.Queue().AddAfter(factory.DefaultQueueKey, delay)
+}
+
+// Run works until ctx ends, and returns when the workers have.
+func (c *Controller) Run(ctx context.Context, workers int) {
+	defer c.context.Queue().ShutDown()
+	// The factory hands its workers a context without our logger.
+	ctx = klog.NewContext(ctx, klog.FromContext(ctx).WithName(c.name))
+	factory.New().
+		WithSyncContext(c.context).
+		WithSync(func(_ context.Context, syncContext factory.SyncContext) error {
+			c.syncOrRetry(ctx, syncContext.QueueKey())
+			return nil
+		}).
+		ToController(c.name, c.context.Recorder()).
+		Run(ctx, workers)
+}
+
+// syncOrRetry replaces the factory's backoff, which has no jitter and grows to 17 minutes.
+func (c *Controller) syncOrRetry(ctx context.Context, key string) {
+	if ctx.Err() != nil {
+		return
+	}
+	err := c.sync(ctx, key)
+	if err == nil || ctx.Err() != nil {
+		c.backoff.Forget(key)
+		return
+	}
+	c.context.Queue().AddAfter(key, wait.Jitter(c.backoff.When(key), 0.25))
+
+	logger := klog.FromContext(ctx)
+	if key != factory.DefaultQueueKey {
+		logger = logger.WithValues("key", key)
+	}
+	if failure := (*kube.Failure)(nil); errors.As(err, &failure) {
+		logger = logger.WithValues("cause", failure.Cause)
+	}
+	if kube.IsStale(err) {
+		logger.V(2).Info("Retrying from a newer cache", "err", err)
+	} else {
+		logger.Error(err, "Sync failed; retrying")
+	}
+}

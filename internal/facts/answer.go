@@ -1,0 +1,70 @@
+package facts
+
+import (
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+// Other is the product or platform of a cluster that shows no known sign.
+const Other = "Other"
+
+// Answer is what a snapshot says about one claim. With no Value and no Err the
+// claim is definitely absent.
+type Answer struct {
+	Value    string
+	Evidence census.Evidence
+	// Err is set when the value is not known.
+	Err error
+
+	// stillPossible holds other values that the snapshot does not contradict.
+	// One that is already published stays.
+	stillPossible []string
+	// blind means that the snapshot contradicts no value at all.
+	blind bool
+	// doubtful delays even the first publication by the settling time.
+	doubtful bool
+}
+
+func found(value, object, field string) Answer {
+	if value == "" {
+		return Answer{}
+	}
+	return Answer{Value: value, Evidence: census.Evidence{Object: object, Field: field}}
+}
+
+func unknown(err error) Answer {
+	return Answer{Err: err}
+}
+
+// from answers out of one source, unless that is unknown.
+func from[T any](read Read[T], answer func(T) Answer) Answer {
+	if read.Err != nil {
+		return unknown(read.Err)
+	}
+	return answer(read.Value)
+}
+
+// fromObject is from for an object that may not exist.
+func fromObject[T any](read Read[*T], answer func(*T) Answer) Answer {
+	if read.Err == nil && read.Value == nil {
+		return Answer{}
+	}
+	return from(read, answer)
+}
+
+// Objects that evidence refers to.
+const (
+	objectVersion        = "/version"
+	objectDiscovery      = "/apis"
+	objectAllNodes       = "Node"
+	objectClusterVersion = "ClusterVersion/version"
+	objectInfrastructure = "Infrastructure/cluster"
+	objectMicroShift     = "ConfigMap/kube-public/microshift-version"
+)
+
+func nodeObject(n *Node) string {
+	return "Node/" + n.Name
+}
+
+func labelField(key string) string {
+	return "metadata.labels[" + key + "]"
+}

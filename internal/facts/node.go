@@ -1,0 +1,149 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+	"unique"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+const rolePrefix = "node-role.kubernetes.io/"
+
+// successors maps each deprecated label to the one that replaced it.
+var successors = map[string]string{
+	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
+	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
+	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
+}
+
+// Label is a node label.
+type Label struct {
+	Key, Value string
+}
+
+// Node is the part of a node that facts depend on. A heartbeat does not change it.
+type Node struct {
+	Name string
+	// Labels holds the labels that some fact reads, sorted by key.
+	Labels []Label
+	// Annotations holds the keys of the annotations that some fact reads, sorted.
+	Annotations []string
+	CPU, Memory resource.Quantity
+	NodeState
+}
+
+// NodeState is the comparable part of a Node.
+type NodeState struct {
+	ProviderID   string
+	Architecture string
+	OSImage      string
+	// Ready is empty when the node reports no Ready condition.
+	Ready        corev1.ConditionStatus
+	Schedulable  bool
+	ControlPlane bool
+	Worker       bool
+}
+
+// NewNode reduces a node to its record. It neither changes nor keeps the node.
+func NewNode(node *corev1.Node) *Node {
+	n := &Node{
+		Name:   node.Name,
+		CPU:    node.Status.Capacity.Cpu().DeepCopy(),
+		Memory: node.Status.Capacity.Memory().DeepCopy(),
+		NodeState: NodeState{
+			ProviderID:   node.Spec.ProviderID,
+			Architecture: intern(node.Status.NodeInfo.Architecture),
+			OSImage:      intern(node.Status.NodeInfo.OSImage),
+			Ready:        nodeCondition(node, corev1.NodeReady),
+			ControlPlane: isControlPlane(node.Labels),
+		},
+	}
+	n.Schedulable = n.Ready == corev1.ConditionTrue && !node.Spec.Unschedulable &&
+		nodeCondition(node, corev1.NodeNetworkUnavailable) != corev1.ConditionTrue &&
+		!slices.ContainsFunc(node.Spec.Taints, evicts)
+	_, worker := node.Labels[rolePrefix+"worker"]
+	_, infra := node.Labels[rolePrefix+"infra"]
+	n.Worker = worker || (!n.ControlPlane && !infra)
+
+	for key, value := range node.Labels {
+		if isListedLabel(key) || wanted.label(key) {
+			n.Labels = append(n.Labels, Label{intern(key), intern(value)})
+		}
+	}
+	slices.SortFunc(n.Labels, func(a, b Label) int { return strings.Compare(a.Key, b.Key) })
+	for _, key := range wanted.annotations {
+		if _, ok := node.Annotations[key]; ok {
+			n.Annotations = append(n.Annotations, key)
+		}
+	}
+	return n
+}
+
+// Equal reports whether two records would give the same facts.
+func (n *Node) Equal(other *Node) bool {
+	return n.Name == other.Name && n.NodeState == other.NodeState &&
+		slices.Equal(n.Labels, other.Labels) && slices.Equal(n.Annotations, other.Annotations) &&
+		n.CPU.Equal(other.CPU) && n.Memory.Equal(other.Memory)
+}
+
+// SortNodes puts nodes in the order that a Snapshot needs.
+func SortNodes(nodes []*Node) {
+	slices.SortFunc(nodes, func(a, b *Node) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func (n *Node) label(key string) string {
+	for _, label := range n.Labels {
+		if label.Key == key {
+			return label.Value
+		}
+	}
+	return ""
+}
+
+// isListedLabel reports whether ManagedClusterInfo's nodeList shows the label.
+func isListedLabel(key string) bool {
+	switch key {
+	case "kubernetes.io/role", corev1.LabelTopologyRegion, corev1.LabelTopologyZone, corev1.LabelInstanceTypeStable:
+		return true
+	}
+	return successors[key] != "" || strings.HasPrefix(key, rolePrefix)
+}
+
+func isControlPlane(labels map[string]string) bool {
+	for _, key := range []string{
+		rolePrefix + "control-plane", rolePrefix + "master", rolePrefix + "controlplane",
+		"node.kubernetes.io/microk8s-controlplane",
+	} {
+		if _, ok := labels[key]; ok {
+			return true
+		}
+	}
+	return labels["kubernetes.io/role"] == "master" || labels["kubernetes.azure.com/role"] == "master" ||
+		labels["node.k0sproject.io/role"] == "control-plane"
+}
+
+func evicts(taint corev1.Taint) bool {
+	return taint.Effect == corev1.TaintEffectNoExecute &&
+		(taint.Key == corev1.TaintNodeNotReady || taint.Key == corev1.TaintNodeUnreachable)
+}
+
+func nodeCondition(node *corev1.Node, conditionType corev1.NodeConditionType) corev1.ConditionStatus {
+	for _, condition := range node.Status.Conditions {
+		if condition.Type != conditionType {
+			continue
+		}
+		if condition.Status == corev1.ConditionTrue || condition.Status == corev1.ConditionFalse {
+			return condition.Status
+		}
+		// The API server does not check this field.
+		return corev1.ConditionUnknown
+	}
+	return ""
+}
+
+// intern shares the strings that thousands of nodes repeat.
+func intern(s string) string {
+	return unique.Make(s).Value()
+}

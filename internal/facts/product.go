@@ -1,0 +1,102 @@
+package facts
+
+import "slices"
+
+type productRow struct {
+	name   string
+	signal signal
+	// cloud is the only platform that a managed product runs on.
+	cloud string
+	// vendor is ManagedClusterInfo's kubeVendor. Empty means Other.
+	vendor string
+}
+
+// Other *.openshift.io groups prove nothing: plain clusters install some.
+var openShift = anyOf{clusterVersion, apiGroup("project.openshift.io"), nodeLabel("node.openshift.io/os_id")}
+
+// products is ordered: the first row that matches wins. A provider ID names a
+// platform, so "aws://" and "azure://" appear in no row.
+var products = []productRow{
+	// A virtual cluster's gitVersion may be k3s's or k0s's.
+	{name: "VCluster", signal: anyOf{nodeLabel("vcluster.loft.sh/fake-node"), osImage("Fake Kubernetes Image")}},
+	{name: "MicroShift", vendor: "MicroShift", signal: microShiftConfigMap},
+	// ROSA also has OpenShift Dedicated's signs.
+	{name: "ROSA", cloud: "AWS", vendor: "OpenShift", signal: allOf{openShift, anyOf{clusterTypeTag("rosa"), rosaBrand, rosaLogo}}},
+	{name: "ARO", cloud: "Azure", vendor: "OpenShift", signal: allOf{openShift, anyOf{apiGroup("aro.openshift.io"), clusterTypeTag("aro")}}},
+	{name: "OpenShiftDedicated", vendor: "OpenShiftDedicated", signal: allOf{openShift, anyOf{
+		apiKind{Group: "managed.openshift.io", Kind: "SubjectPermission"}, clusterTypeTag("osd"),
+	}}},
+	{name: "ROKS", cloud: "IBM", vendor: "OpenShift", signal: allOf{openShift, anyOf{
+		nodeLabelEnding{"ibm-cloud.kubernetes.io/worker-version", "_openshift"}, hostedOnIBMCloud,
+	}}},
+	{name: "OpenShift", vendor: "OpenShift", signal: openShift},
+	{name: "EKSAnywhere", signal: allOf{gitVersion("-eks-"), apiGroup("anywhere.eks.amazonaws.com")}},
+	// EKS Distro has the same suffix anywhere, but lists its control plane.
+	{name: "EKS", cloud: "AWS", vendor: "EKS", signal: allOf{noControlPlaneNode, gitVersion("-eks-")}},
+	{name: "GKE", cloud: "GCP", vendor: "GKE", signal: anyOf{gitVersion("-gke."), nodeLabel("cloud.google.com/gke-nodepool")}},
+	{name: "IKS", cloud: "IBM", vendor: "IKS", signal: anyOf{gitVersion("+iks"), nodeLabel("ibm-cloud.kubernetes.io/*")}},
+	{name: "ICP", cloud: "IBM", vendor: "ICP", signal: gitVersion("icp")},
+	{name: "ACK", cloud: "AlibabaCloud", signal: anyOf{gitVersion("-aliyun."), nodeLabel("ack.aliyun.com")}},
+	{name: "TKE", cloud: "TencentCloud", signal: anyOf{gitVersion("-tke."), nodeLabel("cloud.tencent.com/node-instance-id")}},
+	{name: "RKE2", signal: anyOf{gitVersion("+rke2"), nodeAnnotation("rke2.io/node-args")}},
+	{name: "K3s", signal: gitVersion("+k3s")},
+	{name: "K0s", signal: anyOf{gitVersion("+k0s"), gitVersion("-k0s")}},
+	{name: "Tanzu", signal: anyOf{gitVersion("+vmware."), nodeLabel("run.tanzu.vmware.com/*"), apiGroup("run.tanzu.vmware.com")}},
+	{name: "Gardener", signal: anyOf{nodeLabel("worker.gardener.cloud/pool"), nodeLabel("worker.garden.sapcloud.io/group")}},
+	// aks-engine sets the same label, but lists its control plane.
+	{name: "AKS", cloud: "Azure", vendor: "AKS", signal: allOf{noControlPlaneNode, nodeLabel("kubernetes.azure.com/cluster")}},
+	{name: "OKE", cloud: "OCI", signal: nodeLabel("oke.oraclecloud.com/*")},
+	{name: "DOKS", cloud: "DigitalOcean", signal: nodeLabel("doks.digitalocean.com/*")},
+	{name: "LKE", cloud: "Linode", signal: nodeLabel("lke.linode.com/pool-id")},
+	{name: "Kapsule", cloud: "Scaleway", signal: nodeLabel("k8s.scaleway.com/kapsule")},
+	{name: "OVH", cloud: "OpenStack", signal: nodeLabel("node.k8s.ovh/type")},
+	{name: "MicroK8s", signal: nodeLabel("microk8s.io/cluster")},
+	{name: "RKE", signal: anyOf{nodeAnnotation("rke.cattle.io/internal-ip"), nodeAnnotation("rke.cattle.io/external-ip")}},
+	{name: "Talos", signal: osImage("Talos (")},
+	{name: "Minikube", signal: nodeLabel("minikube.k8s.io/*")},
+	{name: "DockerDesktop", signal: anyOf{osImage("Docker Desktop"), providerID("kind://docker/desktop/")}},
+	{name: "Kind", signal: providerID("kind://")},
+}
+
+// product walks the table. A row that cannot be checked does not stop a later
+// one from matching, unless part of its signal is there: an OpenShift whose
+// ROSA signs cannot be read is not called plain OpenShift.
+func product(s *Snapshot) Answer {
+	var possible []string
+	var unreadErr error
+	for _, row := range products {
+		switch seen := row.signal.look(s); seen.verdict {
+		case yes:
+			return Answer{Value: row.name, Evidence: seen.evidence, stillPossible: possible}
+		case partly:
+			return unknown(seen.err)
+		case unread:
+			unreadErr = seen.err
+			possible = append(possible, row.name)
+		case unseen:
+			possible = append(possible, row.name)
+		case no:
+		}
+	}
+	if unreadErr != nil {
+		return unknown(unreadErr)
+	}
+	answer := found(Other, objectVersion, "gitVersion")
+	answer.blind = true
+	return answer
+}
+
+// productRank is the product's place in the table; Other and strangers come last.
+func productRank(name string) int {
+	if i := slices.IndexFunc(products, func(row productRow) bool { return row.name == name }); i >= 0 {
+		return i
+	}
+	return len(products)
+}
+
+func productNamed(name string) productRow {
+	if i := productRank(name); i < len(products) {
+		return products[i]
+	}
+	return productRow{}
+}

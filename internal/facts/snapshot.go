@@ -1,0 +1,91 @@
+// Package facts decides what a cluster is from a snapshot of its objects. It
+// holds no client and no clock, and equal input gives equal output.
+package facts
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	configv1 "github.com/openshift/api/config/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// Read is the outcome of reading one source. The zero value is a definite
+// "there is nothing".
+type Read[T any] struct {
+	Value T
+	// Err is set when the answer is not known. It names the source.
+	Err error
+	// Unserved is set when the source's API is missing, which may be for a moment only.
+	Unserved bool
+}
+
+// APIs is what the API server serves, of the groups and kinds that detection asks about.
+type APIs struct {
+	Groups sets.Set[string]
+	Kinds  sets.Set[schema.GroupKind]
+}
+
+// Snapshot is everything that facts are drawn from.
+type Snapshot struct {
+	GitVersion    Read[string]
+	APIs          Read[APIs]
+	KubeSystemUID Read[string]
+	// Nodes is sorted by name.
+	Nodes Read[[]*Node]
+
+	MicroShift     Read[*MicroShift]
+	ClusterVersion Read[*configv1.ClusterVersion]
+	Infrastructure Read[*configv1.Infrastructure]
+	APIServer      Read[*configv1.APIServer]
+	ConsoleBrand   Read[string]
+	RedirectURIs   Read[[]string]
+	// ConsoleConfig is the text of the console's console-config.yaml.
+	ConsoleConfig Read[string]
+	ROSALogo      Read[bool]
+	RootCA        Read[string]
+}
+
+// MicroShift is the content of MicroShift's version ConfigMap.
+type MicroShift struct {
+	Version string
+}
+
+// Errors returns why sources are not known, without repeats.
+func (s *Snapshot) Errors() []error {
+	var errs []error
+	for _, err := range []error{
+		s.GitVersion.Err, s.APIs.Err, s.KubeSystemUID.Err, s.Nodes.Err, s.MicroShift.Err,
+		s.ClusterVersion.Err, s.Infrastructure.Err, s.APIServer.Err, s.ConsoleBrand.Err,
+		s.RedirectURIs.Err, s.ConsoleConfig.Err, s.ROSALogo.Err, s.RootCA.Err,
+	} {
+		if err != nil && !slices.ContainsFunc(errs, func(seen error) bool { return errors.Is(seen, err) }) {
+			errs = append(errs, err)
+		}
+	}
+	return errs
+}
+
+// Recall returns the snapshot with each missing API that an earlier claim came
+// from marked unknown. Clusters do not lose such APIs; discovery does.
+func (s Snapshot) Recall(published map[string]string) Snapshot {
+	recall(&s.ClusterVersion, published, "ClusterVersion", ClaimOpenShiftID, ClaimOpenShiftVersion)
+	recall(&s.Infrastructure, published, "Infrastructure", ClaimInfrastructure, ClaimAPIServerURL, ClaimTopology)
+	recall(&s.RedirectURIs, published, "OAuthClient", ClaimRedirectURIs)
+	recall(&s.ConsoleConfig, published, "OpenShift", ClaimConsoleURL)
+	return s
+}
+
+func recall[T any](read *Read[T], published map[string]string, api string, claims ...string) {
+	if !read.Unserved {
+		return
+	}
+	for _, claim := range claims {
+		if published[claim] != "" {
+			*read = Read[T]{Err: fmt.Errorf("the %s API is no longer served; if it is gone for good, delete the claim %s", api, claim)}
+			return
+		}
+	}
+}

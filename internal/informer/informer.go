@@ -1,0 +1,201 @@
+// Package informer wraps shared informers so that they tell whether their cache
+// can be believed: an informer whose watch fails just goes quiet.
+package informer
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
+
+	"github.com/cluster-census/census/internal/kube"
+)
+
+// Patience is how long a source may take to answer for the first time before it
+// counts as unreadable.
+const Patience = 5 * time.Second
+
+// ErrPending is the state of a source that was asked less than Patience ago.
+var ErrPending = errors.New("waiting for the first answer")
+
+// Client is the List and Watch methods of a typed client.
+type Client[L runtime.Object] interface {
+	List(ctx context.Context, opts metav1.ListOptions) (L, error)
+	Watch(ctx context.Context, opts metav1.ListOptions) (watch.Interface, error)
+}
+
+// Options narrow an informer.
+type Options struct {
+	// Name watches one object, as RBAC's resourceNames require.
+	Name string
+	// Labels is a label selector.
+	Labels string
+	// Transform reduces objects before they are cached. By default it drops managed fields.
+	Transform cache.TransformFunc
+	// Resync replays the cache to handlers at this interval. It makes no request.
+	Resync time.Duration
+	// Reconnected is called when a watch is back after it broke off.
+	Reconnected func()
+}
+
+// Informer is a shared informer that knows its own health. Its handlers never
+// see a tombstone, only the last state of the deleted object.
+type Informer struct {
+	cache.SharedIndexInformer
+	what        string
+	reconnected func()
+	// healthChanged wakes the Source that runs this informer.
+	healthChanged chan struct{}
+
+	mu        sync.Mutex
+	err       error
+	watchEnds time.Time
+}
+
+// New returns an informer. what names its objects in messages.
+func New[L runtime.Object](what string, client Client[L], example runtime.Object, options Options) *Informer {
+	i := &Informer{what: what, reconnected: options.Reconnected, healthChanged: make(chan struct{}, 1)}
+	narrow := func(list metav1.ListOptions) metav1.ListOptions {
+		if options.Name != "" {
+			list.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, options.Name).String()
+		}
+		list.LabelSelector = options.Labels
+		return list
+	}
+	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, list metav1.ListOptions) (runtime.Object, error) {
+			objects, err := client.List(ctx, narrow(list))
+			i.noteFailure(ctx, err)
+			return objects, err
+		},
+		WatchFuncWithContext: func(ctx context.Context, list metav1.ListOptions) (watch.Interface, error) {
+			w, err := client.Watch(ctx, narrow(list))
+			return w, i.noteWatch(ctx, list, err)
+		},
+	}, example, cache.SharedIndexInformerOptions{
+		ObjectDescription: what,
+		ResyncPeriod:      options.Resync,
+		Indexers:          cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc},
+	})
+
+	if options.Transform == nil {
+		options.Transform = DropManagedFields
+	}
+	// These fail only on an informer that has started.
+	_ = i.SetTransform(options.Transform)
+	_ = i.SetWatchErrorHandlerWithContext(func(ctx context.Context, _ *cache.Reflector, err error) {
+		klog.FromContext(ctx).V(2).Info("Watch failed", "source", what, "err", err)
+	})
+	return i
+}
+
+// DropManagedFields is the default transform.
+func DropManagedFields(object any) (any, error) {
+	if accessor, ok := object.(metav1.Object); ok {
+		accessor.SetManagedFields(nil)
+	}
+	return object, nil
+}
+
+// String names the informer's objects.
+func (i *Informer) String() string { return i.what }
+
+// Err returns why the last list or watch failed, until a watch is established.
+func (i *Informer) Err() error {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return i.err
+}
+
+func (i *Informer) noteWatch(ctx context.Context, options metav1.ListOptions, err error) error {
+	if err != nil && options.SendInitialEvents != nil {
+		// A plain list follows and gives the verdict. The error's type is hidden
+		// because for some the reflector would sleep through cancellation.
+		return errors.New(err.Error())
+	}
+	if err != nil {
+		i.noteFailure(ctx, err)
+		return err
+	}
+
+	i.mu.Lock()
+	recovered := i.err != nil
+	brokeOff := time.Until(i.watchEnds) > Patience
+	i.err, i.watchEnds = nil, time.Now()
+	if options.TimeoutSeconds != nil {
+		i.watchEnds = i.watchEnds.Add(time.Duration(*options.TimeoutSeconds) * time.Second)
+	}
+	i.mu.Unlock()
+
+	if recovered {
+		klog.FromContext(ctx).Info("Source is readable again", "source", i.what)
+	}
+	if (recovered || brokeOff) && i.reconnected != nil {
+		i.reconnected()
+	}
+	i.wake()
+	return nil
+}
+
+func (i *Informer) noteFailure(ctx context.Context, cause error) {
+	// The reflector answers an expired resource version with a fresh list.
+	if cause == nil || ctx.Err() != nil || apierrors.IsResourceExpired(cause) || apierrors.IsGone(cause) {
+		return
+	}
+	err := kube.Failed("read "+i.what, cause)
+	i.mu.Lock()
+	repeated := i.err != nil && i.err.Error() == err.Error()
+	i.err = err
+	i.mu.Unlock()
+	if !repeated {
+		klog.FromContext(ctx).Error(cause, "Source is unreadable; retrying", "source", i.what)
+		i.wake()
+	}
+}
+
+func (i *Informer) wake() {
+	select {
+	case i.healthChanged <- struct{}{}:
+	default:
+	}
+}
+
+// AddEventHandler adds a handler that is never given a tombstone.
+func (i *Informer) AddEventHandler(handler cache.ResourceEventHandler) (cache.ResourceEventHandlerRegistration, error) {
+	return i.SharedIndexInformer.AddEventHandler(withoutTombstones{handler})
+}
+
+type withoutTombstones struct {
+	cache.ResourceEventHandler
+}
+
+func (h withoutTombstones) OnDelete(object any) {
+	if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
+		object = tombstone.Obj
+	}
+	if object != nil {
+		h.ResourceEventHandler.OnDelete(object)
+	}
+}
+
+// OnChange returns a handler that passes on every added, updated or deleted object.
+func OnChange(changed func(metav1.Object)) cache.ResourceEventHandler {
+	pass := func(object any) {
+		if accessor, ok := object.(metav1.Object); ok {
+			changed(accessor)
+		}
+	}
+	return withoutTombstones{cache.ResourceEventHandlerFuncs{
+		AddFunc:    pass,
+		UpdateFunc: func(_, object any) { pass(object) },
+		DeleteFunc: pass,
+	}}
+}

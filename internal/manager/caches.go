@@ -1,0 +1,126 @@
+package manager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	certificatesv1 "k8s.io/api/certificates/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	kubeinformers "k8s.io/client-go/informers"
+	"k8s.io/client-go/tools/cache"
+	"open-cluster-management.io/addon-framework/pkg/index"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	addoninformers "open-cluster-management.io/api/client/addon/informers/externalversions"
+	clusterinformers "open-cluster-management.io/api/client/cluster/informers/externalversions"
+	workinformers "open-cluster-management.io/api/client/work/informers/externalversions"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/manager/delivery"
+	"github.com/cluster-census/census/internal/manager/hubobjects"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+)
+
+const (
+	syncTimeout = 3 * time.Minute
+	// frameworkResync is how the framework retries a request that came before its add-on.
+	frameworkResync = 10 * time.Minute
+)
+
+// caches are the process's only informers of the hub. addon-framework finds them
+// in the factories in place of its own, whose tombstones would crash its filters.
+type caches struct {
+	clusters, addOns, infos, inventories, roleBindings *informer.Informer
+	all                                                []*informer.Informer
+
+	kubeFactory    kubeinformers.SharedInformerFactory
+	addonFactory   addoninformers.SharedInformerFactory
+	clusterFactory clusterinformers.SharedInformerFactory
+	workFactory    workinformers.SharedInformerFactory
+}
+
+func newCaches(clients *clients) (*caches, error) {
+	const everywhere = metav1.NamespaceAll
+	named := informer.Options{Name: addon.Name, Resync: frameworkResync}
+	labeled := informer.Options{Labels: addonv1beta1.AddonLabelKey + "=" + addon.Name, Resync: frameworkResync}
+
+	c := &caches{
+		kubeFactory:    kubeinformers.NewSharedInformerFactory(clients.kube, 0),
+		addonFactory:   addoninformers.NewSharedInformerFactory(clients.addon, 0),
+		clusterFactory: clusterinformers.NewSharedInformerFactory(clients.cluster, 0),
+		workFactory:    workinformers.NewSharedInformerFactory(clients.work, 0),
+	}
+	c.clusters = share(c.clusterFactory.InformerFor, "ManagedClusters", clients.cluster.ClusterV1().ManagedClusters(), &clusterv1.ManagedCluster{}, informer.Options{})
+	c.addOns = share(c.addonFactory.InformerFor, "ManagedClusterAddOns", clients.addon.AddonV1beta1().ManagedClusterAddOns(everywhere), &addonv1beta1.ManagedClusterAddOn{}, named)
+	c.roleBindings = share(c.kubeFactory.InformerFor, "RoleBindings", clients.kube.RbacV1().RoleBindings(everywhere), &rbacv1.RoleBinding{}, informer.Options{Name: delivery.HubRole})
+	works := share(c.workFactory.InformerFor, "ManifestWorks", clients.work.WorkV1().ManifestWorks(everywhere), &workv1.ManifestWork{}, labeled)
+	c.infos = informer.New("ManagedClusterInfos", clients.census.ClusterInfoV1beta1().ManagedClusterInfos(everywhere), &clusterinfo.ManagedClusterInfo{}, informer.Options{Transform: hubobjects.TrimInfo})
+	c.inventories = informer.New("ClusterInventories", clients.census.CensusV1alpha1().ClusterInventories(everywhere), &census.ClusterInventory{}, informer.Options{})
+	c.all = []*informer.Informer{
+		c.clusters, c.addOns, c.roleBindings, works, c.infos, c.inventories,
+		share(c.addonFactory.InformerFor, "ClusterManagementAddOns", clients.addon.AddonV1beta1().ClusterManagementAddOns(), &addonv1beta1.ClusterManagementAddOn{}, named),
+		share(c.kubeFactory.InformerFor, "CertificateSigningRequests", clients.kube.CertificatesV1().CertificateSigningRequests(), &certificatesv1.CertificateSigningRequest{}, labeled),
+	}
+
+	return c, errors.Join(
+		c.addOns.AddIndexers(cache.Indexers{index.ManagedClusterAddonByNamespace: index.IndexManagedClusterAddonByNamespace}),
+		works.AddIndexers(cache.Indexers{
+			index.ManifestWorkByAddon:           index.IndexManifestWorkByAddon,
+			index.ManifestWorkByHostedAddon:     index.IndexManifestWorkByHostedAddon,
+			index.ManifestWorkHookByHostedAddon: index.IndexManifestWorkHookByHostedAddon,
+		}))
+}
+
+// share makes an informer and registers it with a factory's InformerFor.
+func share[C any, F ~func(C, time.Duration) cache.SharedIndexInformer, L runtime.Object](
+	register func(runtime.Object, F) cache.SharedIndexInformer,
+	what string, client informer.Client[L], example runtime.Object, options informer.Options,
+) *informer.Informer {
+	shared := informer.New(what, client, example, options)
+	register(example, func(C, time.Duration) cache.SharedIndexInformer { return shared })
+	return shared
+}
+
+func (c *caches) start(ctx context.Context, group *errgroup.Group) {
+	for _, shared := range c.all {
+		group.Go(func() error {
+			shared.RunWithContext(ctx)
+			return nil
+		})
+	}
+}
+
+// waitForSync gives up at once on an error that waiting will not cure.
+func (c *caches) waitForSync(ctx context.Context) error {
+	var behind *informer.Informer
+	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, syncTimeout, true, func(context.Context) (bool, error) {
+		behind = nil
+		for _, shared := range c.all {
+			if err := shared.Err(); apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsNotFound(err) {
+				return false, err
+			}
+			if !shared.HasSynced() {
+				behind = shared
+			}
+		}
+		return behind == nil, nil
+	})
+	if !wait.Interrupted(err) || behind == nil {
+		return err
+	}
+	if err = behind.Err(); err == nil {
+		err = kube.Failed("read "+behind.String(), kube.ErrNoAnswer)
+	}
+	return fmt.Errorf("gave up after %s: %w", syncTimeout, err)
+}

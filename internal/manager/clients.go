@@ -1,0 +1,38 @@
+package manager
+
+import (
+	"errors"
+	"fmt"
+
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned"
+	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned"
+	workclient "open-cluster-management.io/api/client/work/clientset/versioned"
+
+	"github.com/cluster-census/census/pkg/client/clientset"
+)
+
+// clients share one connection to the hub.
+type clients struct {
+	kube    kubernetes.Interface
+	addon   addonclient.Interface
+	cluster clusterclient.Interface
+	work    workclient.Interface
+	census  clientset.Interface
+}
+
+func newClients(config *rest.Config) (*clients, error) {
+	client, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("creating the hub's clients: %w", err)
+	}
+	var c clients
+	var errs [5]error
+	c.kube, errs[0] = kubernetes.NewForConfigAndClient(config, client)
+	c.addon, errs[1] = addonclient.NewForConfigAndClient(config, client)
+	c.cluster, errs[2] = clusterclient.NewForConfigAndClient(config, client)
+	c.work, errs[3] = workclient.NewForConfigAndClient(config, client)
+	c.census, errs[4] = clientset.NewForConfigAndClient(config, client)
+	return &c, errors.Join(errs[:]...)
+}

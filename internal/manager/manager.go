@@ -1,0 +1,130 @@
+// Package manager is the hub side of census.
+package manager
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
+	"open-cluster-management.io/addon-framework/pkg/addonmanager"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/manager/delivery"
+	"github.com/cluster-census/census/internal/manager/hubobjects"
+)
+
+// DefaultQPS is high because each of addon-framework's controllers has a single worker.
+const DefaultQPS = 200
+
+// Options configure the manager.
+type Options struct {
+	Hub *rest.Config
+	// Namespace holds the leader election's Lease.
+	Namespace        string
+	AgentImage       string
+	CopyClientConfig bool
+	// SelfManagement is nil when the manager runs no agent of its own.
+	SelfManagement *SelfManagement
+}
+
+// SelfManagement names the cluster that the hub runs on.
+type SelfManagement struct {
+	ClusterName string
+	Spoke       *rest.Config
+}
+
+// Run waits for the leadership, works until ctx ends, and then gives the
+// leadership up. It returns an error when it cannot start or loses the leadership.
+func Run(ctx context.Context, options Options) error {
+	options.Hub = kube.Tune(options.Hub, "census-manager", DefaultQPS)
+	clients, err := newClients(options.Hub)
+	if err != nil {
+		return err
+	}
+	if err := preflight(ctx, clients, options); err != nil || ctx.Err() != nil {
+		return unlessStopped(ctx, err)
+	}
+	return whileLeading(ctx, clients.kube, options.Namespace, func(ctx context.Context) error {
+		return unlessStopped(ctx, lead(ctx, clients, options))
+	})
+}
+
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// lead runs every controller. The first error stops them all.
+func lead(ctx context.Context, clients *clients, options Options) error {
+	caches, err := newCaches(clients)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	caches.start(ctx, group)
+	group.Go(func() error {
+		if err := caches.waitForSync(ctx); err != nil {
+			return err
+		}
+		if err := startAddOn(ctx, clients, caches, options); err != nil {
+			return fmt.Errorf("starting the add-on controllers: %w", err)
+		}
+		hubObjects := &hubobjects.Controller{
+			ClusterClient: clients.cluster.ClusterV1().ManagedClusters(), Client: clients.census,
+			Clusters: caches.clusters, Infos: caches.infos, Inventories: caches.inventories,
+			CopyClientConfig: options.CopyClientConfig,
+		}
+		group.Go(func() error { return hubObjects.Run(ctx) })
+		if options.SelfManagement != nil {
+			group.Go(func() error { return manageSelf(ctx, caches, options) })
+		}
+		klog.FromContext(ctx).Info("Manager started")
+		return nil
+	})
+	return group.Wait()
+}
+
+// startAddOn starts addon-framework's controllers, which end with ctx.
+func startAddOn(ctx context.Context, clients *clients, caches *caches, options Options) error {
+	addOn := &delivery.AddOn{
+		Image:              options.AgentImage,
+		RoleBindings:       clients.kube.RbacV1(),
+		CachedRoleBindings: caches.kubeFactory.Rbac().V1().RoleBindings().Lister(),
+	}
+	if options.SelfManagement != nil {
+		addOn.SelfManagedCluster = options.SelfManagement.ClusterName
+	}
+	framework := addonmanager.NewBaseAddonManagerImpl(options.Hub)
+	if err := framework.AddAgent(addOn); err != nil {
+		return err
+	}
+	// The dynamic informers are for configuration kinds, of which census declares none.
+	if err := framework.StartWithInformers(ctx, clients.work, caches.workFactory.Work().V1().ManifestWorks(),
+		caches.kubeFactory, caches.addonFactory, caches.clusterFactory, nil); err != nil {
+		return err
+	}
+
+	// The framework looks at neither of these by itself: a binding that someone
+	// changed, and a cluster that reached the cache after its add-on.
+	if _, err := caches.roleBindings.AddEventHandler(informer.OnChange(func(binding metav1.Object) {
+		framework.Trigger(binding.GetNamespace(), addon.Name)
+	})); err != nil {
+		return err
+	}
+	_, err := caches.clusters.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc: func(object any) {
+			if cluster, ok := object.(metav1.Object); ok {
+				framework.Trigger(cluster.GetName(), addon.Name)
+			}
+		},
+	})
+	return err
+}

@@ -1,0 +1,112 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/informer"
+)
+
+// cachedNode is what our own informer keeps in place of a node.
+type cachedNode struct {
+	metav1.ObjectMeta
+	record *facts.Node
+}
+
+func shrinkNode(object any) (any, error) {
+	if node, ok := object.(*corev1.Node); ok {
+		return &cachedNode{metav1.ObjectMeta{Name: node.Name, ResourceVersion: node.ResourceVersion}, facts.NewNode(node)}, nil
+	}
+	return object, nil
+}
+
+// nodeSet holds a record of each node, and reports only changes to those.
+type nodeSet struct {
+	source *informer.Source
+
+	mu      sync.Mutex
+	records map[string]*facts.Node
+	// sorted is nil after a change.
+	sorted  []*facts.Node
+	changes int
+}
+
+func newNodeSet(client coreclient.NodesGetter, host cache.SharedInformer) *nodeSet {
+	set := &nodeSet{records: map[string]*facts.Node{}}
+	if host != nil {
+		set.source = informer.Borrow("nodes", host)
+	} else {
+		set.source = informer.Own(informer.New("nodes", client.Nodes(), &corev1.Node{}, informer.Options{Transform: shrinkNode}))
+	}
+	return set
+}
+
+func (s *nodeSet) run(ctx context.Context, changed func()) {
+	s.source.Run(ctx, s.handler(changed), changed)
+}
+
+func (s *nodeSet) handler(changed func()) cache.ResourceEventHandler {
+	put := func(object any) {
+		var record *facts.Node
+		switch node := object.(type) {
+		case *cachedNode:
+			record = node.record
+		case *corev1.Node:
+			record = facts.NewNode(node)
+		default:
+			return
+		}
+		if s.set(record.Name, record) {
+			changed()
+		}
+	}
+	return cache.ResourceEventHandlerFuncs{
+		AddFunc:    put,
+		UpdateFunc: func(_, object any) { put(object) },
+		DeleteFunc: func(object any) {
+			if node, ok := object.(metav1.Object); ok && s.set(node.GetName(), nil) {
+				changed()
+			}
+		},
+	}
+}
+
+// set stores a record, or removes it when nil, and reports whether that changed anything.
+func (s *nodeSet) set(name string, record *facts.Node) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	old := s.records[name]
+	switch {
+	case record == nil && old == nil, record != nil && old != nil && old.Equal(record):
+		return false
+	case record == nil:
+		delete(s.records, name)
+	default:
+		s.records[name] = record
+	}
+	s.sorted = nil
+	s.changes++
+	return true
+}
+
+func (s *nodeSet) read() (facts.Read[[]*facts.Node], int) {
+	err := s.source.Err()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err != nil {
+		return facts.Read[[]*facts.Node]{Err: err}, s.changes
+	}
+	if s.sorted == nil {
+		s.sorted = slices.Collect(maps.Values(s.records))
+		facts.SortNodes(s.sorted)
+	}
+	return facts.Read[[]*facts.Node]{Value: s.sorted}, s.changes
+}

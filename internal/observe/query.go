@@ -1,0 +1,114 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/discovery"
+	"k8s.io/klog/v2"
+
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
+)
+
+const (
+	// safetyInterval repeats a query in case every sign of a change was missed.
+	safetyInterval = 30 * time.Minute
+	minRetry       = 250 * time.Millisecond
+	maxRetry       = 20 * time.Second
+)
+
+// followUps repeat a requested query, as the answer can lag behind the sign
+// that it changed: API servers update discovery, and restart, one at a time.
+var followUps = []time.Duration{500 * time.Millisecond, 3 * time.Second}
+
+// query is a source that cannot be watched. It is asked again on request.
+type query[T any] struct {
+	what     string
+	ask      func() (T, error)
+	requests chan struct{}
+
+	mu    sync.Mutex
+	value T
+	err   error
+}
+
+func newQuery[T any](what string, ask func() (T, error)) *query[T] {
+	return &query[T]{
+		what: what, ask: ask, requests: make(chan struct{}, 1),
+		err: fmt.Errorf("%s: %w", what, informer.ErrPending),
+	}
+}
+
+// get returns the last good answer, and the error of the last try.
+func (q *query[T]) get() (T, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.value, q.err
+}
+
+func (q *query[T]) request() {
+	select {
+	case q.requests <- struct{}{}:
+	default:
+	}
+}
+
+func (q *query[T]) run(ctx context.Context, changed func()) {
+	patience := time.AfterFunc(informer.Patience, func() {
+		q.mu.Lock()
+		q.err = kube.Failed("read "+q.what, kube.ErrNoAnswer)
+		q.mu.Unlock()
+		changed()
+	})
+	retry := minRetry
+	var pending []time.Duration
+	for {
+		value, err := q.ask()
+		patience.Stop()
+		if ctx.Err() != nil {
+			return
+		}
+		q.record(ctx, value, err)
+		changed()
+
+		delay := safetyInterval
+		if err != nil {
+			delay, retry = retry, min(2*retry, maxRetry)
+		} else if retry = minRetry; len(pending) > 0 {
+			delay, pending = pending[0], pending[1:]
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-q.requests:
+			pending = followUps
+		case <-time.After(wait.Jitter(delay, 0.25)):
+		}
+	}
+}
+
+func (q *query[T]) record(ctx context.Context, value T, err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.err = kube.Failed("read "+q.what, err); err != nil {
+		klog.FromContext(ctx).Error(err, "Source is unreadable; retrying", "source", q.what)
+	} else {
+		q.value = value
+	}
+}
+
+type serverVersion = query[string]
+
+func newServerVersion(client discovery.ServerVersionInterface) *serverVersion {
+	return newQuery("/version", func() (string, error) {
+		info, err := client.ServerVersion()
+		if err != nil {
+			return "", err
+		}
+		return info.GitVersion, nil
+	})
+}

@@ -1,0 +1,75 @@
+package publish
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+
+	"github.com/cluster-census/census/internal/facts"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+const (
+	labelHubManaged = "open-cluster-management.io/hub-managed"
+	labelSpokeOnly  = "open-cluster-management.io/spoke-only"
+	labelNoBackup   = "velero.io/exclude-from-backup"
+)
+
+func isOurs(claim *clusterv1alpha1.ClusterClaim) bool {
+	_, ok := claim.Labels[census.LabelManaged]
+	return ok
+}
+
+func isLabelClaim(claim *clusterv1alpha1.ClusterClaim) bool {
+	_, ok := claim.Labels[labelSpokeOnly]
+	return ok && !facts.IsBuiltIn(claim.Name)
+}
+
+func newClaim(name, value string) *clusterv1alpha1.ClusterClaim {
+	labels := map[string]string{census.LabelManaged: "true", labelNoBackup: "true"}
+	// Older work-managers delete hub-managed claims that they do not know, such as these two.
+	if name != facts.ClaimSchedulable && name != facts.ClaimAPIServerURL {
+		labels[labelHubManaged] = ""
+	}
+	if !facts.IsBuiltIn(name) {
+		labels[labelSpokeOnly] = ""
+	}
+	return &clusterv1alpha1.ClusterClaim{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
+		Spec:       clusterv1alpha1.ClusterClaimSpec{Value: value},
+	}
+}
+
+// claimChange creates a claim when old is nil and deletes it when value is empty.
+type claimChange struct {
+	name, value string
+	old         *clusterv1alpha1.ClusterClaim
+}
+
+// planClaims returns the changes that make our claims equal the wanted ones, by
+// name, and where someone else's claim is in the way. With labelClaims nil, the
+// labels are unknown and their claims stay.
+func planClaims(existing map[string]*clusterv1alpha1.ClusterClaim, factClaims, labelClaims map[string]string) (changes []claimChange, clashes []string) {
+	wanted := map[string]string{}
+	for name, claim := range existing {
+		if isOurs(claim) && (facts.IsBuiltIn(name) || (isLabelClaim(claim) && labelClaims != nil)) {
+			wanted[name] = ""
+		}
+	}
+	maps.Copy(wanted, labelClaims)
+	maps.Copy(wanted, factClaims)
+
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		switch old, value := existing[name], wanted[name]; {
+		case old != nil && old.Spec.Value == value && value != "":
+		case old == nil || isOurs(old):
+			changes = append(changes, claimChange{name: name, value: value, old: old})
+		case name != facts.ClaimID: // Whoever sets the ID first is right.
+			clashes = append(clashes, fmt.Sprintf("claim %s belongs to someone else and has another value: delete it to let census set it", name))
+		}
+	}
+	return changes, clashes
+}

@@ -1,0 +1,173 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/klog/v2"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+
+	"github.com/cluster-census/census/internal/controller"
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+)
+
+// claimOutcome is how the last attempt to write the claims went.
+type claimOutcome struct {
+	failures []string
+	clashes  []string
+}
+
+type claimWriter struct {
+	*controller.Controller
+	*state
+	outcomeChanged func()
+	// infoMissing is since when there has been no ManagedClusterInfo.
+	infoMissing time.Time
+	// failed holds when each change last failed, so that other events do not hurry its retry.
+	failed map[string]failedChange
+}
+
+type failedChange struct {
+	value string
+	at    time.Time
+	err   error
+}
+
+// minClaimRetry keeps a busy cluster from repeating a refused write on every node event.
+const minClaimRetry = time.Second
+
+func newClaimWriter(s *state, outcomeChanged func()) *claimWriter {
+	w := &claimWriter{state: s, outcomeChanged: outcomeChanged}
+	w.Controller = controller.New("claims", w.sync)
+	return w
+}
+
+func (w *claimWriter) sync(ctx context.Context, _ string) error {
+	report := w.report.Load()
+	if report == nil {
+		return nil
+	}
+	if err := w.claimSource.Err(); err != nil {
+		w.setOutcome(claimOutcome{failures: []string{err.Error()}})
+		return nil
+	}
+	existing, current := w.existing(report)
+	if !current {
+		return nil // The event that changed the claims also brings a new report.
+	}
+
+	labelClaims, labelClashes := w.labelClaims()
+	changes, clashes := planClaims(existing, report.Values, labelClaims)
+	errs := w.apply(ctx, changes)
+
+	outcome := claimOutcome{clashes: append(clashes, labelClashes...)}
+	for _, err := range errs {
+		if !kube.IsStale(err) {
+			outcome.failures = append(outcome.failures, err.Error())
+		}
+	}
+	// Until the labels are in, an outcome would drop their clashes from the status.
+	if !errors.Is(w.infoSource.Err(), informer.ErrPending) && ctx.Err() == nil {
+		w.setOutcome(outcome)
+	}
+	return errors.Join(errs...)
+}
+
+// existing returns the claims, and whether the report has seen the built-in ones as they are now.
+func (w *claimWriter) existing(report *report) (claims map[string]*clusterv1alpha1.ClusterClaim, current bool) {
+	claims = map[string]*clusterv1alpha1.ClusterClaim{}
+	builtIn := 0
+	for _, claim := range informer.List[*clusterv1alpha1.ClusterClaim](w.claimSource) {
+		claims[claim.Name] = claim
+		if facts.IsBuiltIn(claim.Name) {
+			if builtIn++; report.claimVersions[claim.Name] != claim.ResourceVersion {
+				return nil, false
+			}
+		}
+	}
+	return claims, report.claimVersions != nil && builtIn == len(report.claimVersions)
+}
+
+// labelClaims returns nil while the cluster's labels are not known.
+func (w *claimWriter) labelClaims() (claims map[string]string, clashes []string) {
+	if !w.LabelClaims {
+		return facts.LabelClaims(nil)
+	}
+	if w.infoSource.Err() != nil {
+		return nil, nil
+	}
+	if info := informer.Get[*clusterinfo.ManagedClusterInfo](w.infoSource, w.hubKey()); info != nil {
+		w.infoMissing = time.Time{}
+		return facts.LabelClaims(info.Labels)
+	}
+
+	// The hub puts a deleted ManagedClusterInfo back.
+	if w.infoMissing.IsZero() {
+		w.infoMissing = time.Now()
+	}
+	if left := facts.GraceTime(w.SettleTime) - time.Since(w.infoMissing); left > 0 {
+		w.TriggerAfter(left)
+		return nil, nil
+	}
+	return facts.LabelClaims(nil)
+}
+
+// apply tries every change, whichever others fail.
+func (w *claimWriter) apply(ctx context.Context, changes []claimChange) []error {
+	var errs []error
+	failed, replaced := map[string]failedChange{}, map[string]string{}
+	for _, change := range changes {
+		last, ok := w.failed[change.name]
+		if !ok || last.value != change.value || kube.IsStale(last.err) || time.Since(last.at) >= minClaimRetry {
+			last = failedChange{change.value, time.Now(), kube.Failed("write the claim "+change.name, w.write(ctx, change))}
+		}
+		if last.err != nil {
+			failed[change.name], errs = last, append(errs, last.err)
+			continue
+		}
+		klog.FromContext(ctx).Info("Claim changed", "claim", change.name, "value", change.value)
+		if replaced[change.name] = ""; change.old != nil {
+			replaced[change.name] = change.old.ResourceVersion
+		}
+	}
+	w.failed = failed
+	w.claimSource.AwaitWrites(ctx, replaced)
+	return errs
+}
+
+// write never touches a claim that has changed, and so perhaps changed owner, since it was read.
+func (w *claimWriter) write(ctx context.Context, change claimChange) error {
+	ctx, cancel := context.WithTimeout(ctx, kube.RequestTimeout)
+	defer cancel()
+	if change.old == nil {
+		_, err := w.Claims.Create(ctx, newClaim(change.name, change.value), metav1.CreateOptions{})
+		return err
+	}
+
+	var err error
+	if change.value == "" {
+		err = w.Claims.Delete(ctx, change.name, *metav1.NewRVDeletionPrecondition(change.old.ResourceVersion))
+	} else {
+		updated := change.old.DeepCopy()
+		updated.Spec.Value = change.value
+		_, err = kube.Patch(ctx, w.Claims, change.old, updated)
+	}
+	if apierrors.IsNotFound(err) {
+		return nil // The deletion's event brings another sync.
+	}
+	return err
+}
+
+func (w *claimWriter) setOutcome(outcome claimOutcome) {
+	old := w.outcome.Swap(&outcome)
+	if old == nil || !slices.Equal(old.failures, outcome.failures) || !slices.Equal(old.clashes, outcome.clashes) {
+		w.outcomeChanged()
+	}
+}

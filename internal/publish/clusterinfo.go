@@ -1,0 +1,123 @@
+package publish
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+
+	configv1 "github.com/openshift/api/config/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+
+	"github.com/cluster-census/census/internal/controller"
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+)
+
+// nodeListBudget leaves a third of etcd's 1.5 MiB for the rest of the object.
+const nodeListBudget = 1 << 20
+
+func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
+	w := &statusWriter[*clusterinfo.ManagedClusterInfo]{
+		state: s, kind: "ManagedClusterInfo", source: s.infoSource,
+		client: s.Hub.ClusterInfoV1beta1().ManagedClusterInfos(s.ClusterName),
+		update: func(info *clusterinfo.ManagedClusterInfo, report *report) {
+			if !kube.IsOffline(info.Status.Conditions) {
+				updateInfo(&info.Status, report, s.effectiveClaims(report), s.outcome.Load())
+			}
+		},
+	}
+	w.Controller = controller.New("clusterinfo", w.sync)
+	return w
+}
+
+// effectiveClaims are the values that Placements see: someone else's claim wins over our fact.
+func (s *state) effectiveClaims(report *report) map[string]string {
+	claims := maps.Clone(report.Values)
+	for _, claim := range informer.List[*clusterv1alpha1.ClusterClaim](s.claimSource) {
+		if !isOurs(claim) && claim.Spec.Value != "" {
+			claims[claim.Name] = claim.Spec.Value
+		}
+	}
+	return claims
+}
+
+func updateInfo(status *clusterinfo.ClusterInfoStatus, report *report, claims map[string]string, outcome *claimOutcome) {
+	// Each of these keeps its last value when its claim goes.
+	status.Version = cmp.Or(claims[facts.ClaimKubeVersion], status.Version)
+	status.ConsoleURL = cmp.Or(claims[facts.ClaimConsoleURL], status.ConsoleURL)
+	status.ClusterID = cmp.Or(claims[facts.ClaimOpenShiftID], status.ClusterID)
+	if product := claims[facts.ClaimProduct]; product != "" {
+		status.KubeVendor = facts.KubeVendor(product)
+	}
+	if platform := claims[facts.ClaimPlatform]; platform != "" {
+		status.CloudVendor = facts.CloudVendor(platform)
+	}
+
+	problems := slices.Clone(report.problems)
+	switch status.KubeVendor {
+	case "OpenShift", "OpenShiftDedicated":
+		problems = append(problems, updateOpenShift(status, &report.snapshot, claims[facts.ClaimOpenShiftVersion])...)
+	case "MicroShift":
+		status.ClusterID = cmp.Or(claims[facts.ClaimID], status.ClusterID)
+		fallthrough
+	default:
+		status.DistributionInfo = clusterinfo.DistributionInfo{}
+		meta.RemoveStatusCondition(&status.Conditions, clusterinfo.ConditionUpgradeable)
+	}
+
+	if nodes := report.snapshot.Nodes; nodes.Err == nil {
+		var complete metav1.Condition
+		status.NodeList, complete = facts.NodeList(nodes.Value, nodeListBudget)
+		meta.SetStatusCondition(&status.Conditions, complete)
+	}
+
+	// Nothing is called synced before the claims have been tried.
+	if outcome != nil {
+		meta.SetStatusCondition(&status.Conditions, kube.Condition(clusterinfo.ConditionSynced,
+			"ManagedClusterInfoSynced", "Managed cluster info is synced",
+			"ReasonManagedClusterInfoSyncedFailed", append(problems, outcome.failures...)))
+	}
+}
+
+func updateOpenShift(status *clusterinfo.ClusterInfoStatus, snapshot *facts.Snapshot, version string) (problems []string) {
+	ocp, errs := facts.Distribution(snapshot, version, status.DistributionInfo.OCP)
+	status.DistributionInfo = clusterinfo.DistributionInfo{Type: clusterinfo.DistributionOCP, OCP: ocp}
+	for _, err := range errs {
+		problems = append(problems, err.Error())
+	}
+
+	if cv := snapshot.ClusterVersion.Value; cv != nil {
+		if upgradeable := facts.ClusterVersionCondition(cv, configv1.OperatorUpgradeable); upgradeable != nil {
+			setUpgradeable(&status.Conditions, upgradeable)
+		} else {
+			meta.RemoveStatusCondition(&status.Conditions, clusterinfo.ConditionUpgradeable)
+		}
+	}
+	return problems
+}
+
+var validReason = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9_,:]{0,1022}[A-Za-z0-9_])?$`)
+
+// setUpgradeable mends what OpenShift allows in a condition and the hub does not:
+// one empty reason would have the whole status refused.
+func setUpgradeable(conditions *[]metav1.Condition, source *configv1.ClusterOperatorStatusCondition) {
+	condition := metav1.Condition{
+		Type: clusterinfo.ConditionUpgradeable, Status: metav1.ConditionUnknown, Reason: "Unspecified",
+		Message: kube.Clip(source.Message),
+	}
+	if source.Status == configv1.ConditionTrue || source.Status == configv1.ConditionFalse {
+		condition.Status = metav1.ConditionStatus(source.Status)
+	}
+	if validReason.MatchString(source.Reason) {
+		condition.Reason = source.Reason
+	}
+	meta.SetStatusCondition(conditions, condition)
+	if !source.LastTransitionTime.IsZero() {
+		meta.FindStatusCondition(*conditions, condition.Type).LastTransitionTime = source.LastTransitionTime
+	}
+}

@@ -1,0 +1,57 @@
+package publish
+
+import (
+	"context"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/cluster-census/census/internal/controller"
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
+)
+
+type hubObject[T any] interface {
+	comparable
+	metav1.Object
+	DeepCopy() T
+}
+
+// statusWriter keeps the status of one hub object. The manager creates the
+// object; while it is missing there is nothing to do.
+type statusWriter[T hubObject[T]] struct {
+	*controller.Controller
+	*state
+	kind   string
+	source *informer.Source
+	client kube.Patcher[T]
+	// update changes the agent's fields of a copy of the object.
+	update func(T, *report)
+	pacer  pacer
+}
+
+func (w *statusWriter[T]) sync(ctx context.Context, _ string) error {
+	var missing T
+	report, old := w.report.Load(), informer.Get[T](w.source, w.hubKey())
+	if report == nil || old == missing || w.source.Err() != nil {
+		return nil
+	}
+	began := time.Now()
+	if wait := w.pacer.wait(began); wait > 0 {
+		w.TriggerAfter(wait)
+		return nil
+	}
+
+	updated := old.DeepCopy()
+	w.update(updated, report)
+	stored, err := kube.Patch(ctx, w.client, old, updated, "status")
+	if err == nil && stored.GetResourceVersion() == old.GetResourceVersion() {
+		return nil
+	}
+	w.pacer.wrote(began, time.Now(), report.nodeChanges)
+	if err == nil || apierrors.IsNotFound(err) {
+		w.source.AwaitWrites(ctx, map[string]string{w.hubKey(): old.GetResourceVersion()})
+	}
+	return kube.Failed("write the hub's "+w.kind, err)
+}

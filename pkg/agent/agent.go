@@ -1,0 +1,90 @@
+// Package agent runs the census agent, which publishes what one cluster is as
+// ClusterClaims there and as ManagedClusterInfo and ClusterInventory on the hub.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	claimclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/observe"
+	"github.com/cluster-census/census/internal/publish"
+	"github.com/cluster-census/census/pkg/client/clientset"
+)
+
+const (
+	component = "census-agent"
+	qps       = 50
+)
+
+// Run publishes until ctx ends, and returns nil once every goroutine that it
+// started has ended. It returns an error only for a bad Config: API failures are
+// retried and reported in conditions. It logs to the logger in ctx.
+func Run(ctx context.Context, config Config) error {
+	config.Namespace = cmp.Or(config.Namespace, addon.DefaultNamespace)
+	config.SettleTime = cmp.Or(config.SettleTime, facts.DefaultSettleTime)
+	if err := config.validate(); err != nil {
+		return err
+	}
+	ctx = klog.NewContext(ctx, klog.FromContext(ctx).WithValues("cluster", config.ClusterName))
+
+	options, leases, err := connect(ctx, config)
+	if err != nil {
+		return err
+	}
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { publish.RenewLease(ctx, leases, config.Namespace) })
+	publish.Run(ctx, options)
+	return nil
+}
+
+func connect(ctx context.Context, config Config) (options publish.Options, leases coordinationclient.LeasesGetter, err error) {
+	var host Host
+	if config.Host != nil && !config.SelfManagement {
+		host = *config.Host
+	}
+	options = publish.Options{
+		ClusterName: config.ClusterName,
+		HostClaims:  host.ClusterClaims,
+		LabelClaims: config.Hosting == nil,
+		SettleTime:  config.SettleTime,
+	}
+	if options.Hub, err = clientset.NewForConfig(kube.Tune(config.Hub, component, qps)); err != nil {
+		return options, nil, fmt.Errorf("the Hub config: %w", err)
+	}
+
+	spoke := kube.Tune(config.Spoke, component, qps)
+	client, err := rest.HTTPClientFor(spoke)
+	if err != nil {
+		return options, nil, fmt.Errorf("the Spoke config: %w", err)
+	}
+	claims, err := claimclient.NewForConfigAndClient(spoke, client)
+	if err != nil {
+		return options, nil, fmt.Errorf("the Spoke config: %w", err)
+	}
+	options.Claims = claims.ClusterClaims()
+	options.Cluster, err = observe.NewCluster(ctx, observe.Options{Config: spoke, Client: client, Nodes: host.Nodes, Mapper: host.Mapper})
+	if err != nil {
+		return options, nil, fmt.Errorf("the Spoke config: %w", err)
+	}
+
+	if config.Hosting == nil {
+		leases, err = coordinationclient.NewForConfigAndClient(spoke, client)
+	} else {
+		leases, err = coordinationclient.NewForConfig(kube.Tune(config.Hosting, component, qps))
+	}
+	if err != nil {
+		return options, nil, fmt.Errorf("the config for the Lease: %w", err)
+	}
+	return options, leases, nil
+}
