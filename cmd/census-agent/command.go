@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"time"
 
@@ -99,7 +100,9 @@ func preflight(ctx context.Context, config agent.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, hubCheckTimeout)
 	defer cancel()
 	err := kube.Require(ctx, kube.Tune(config.Hub, "census-agent", 0), "the hub", addon.HubAPIs...)
-	if _, missing := errors.AsType[*kube.MissingAPIError](err); missing || err == nil || apierrors.IsUnauthorized(err) {
+	_, missing := errors.AsType[*kube.MissingAPIError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	if err == nil || missing || untrusted || apierrors.IsUnauthorized(err) {
 		return err
 	}
 	klog.FromContext(ctx).Error(err, "Publishing claims alone until the hub answers")

@@ -101,7 +101,9 @@ func updateOpenShift(status *clusterinfo.ClusterInfoStatus, snapshot *facts.Snap
 	return problems
 }
 
-var validReason = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9_,:]{0,1022}[A-Za-z0-9_])?$`)
+const maxReasonLength = 1024
+
+var validReason = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$`)
 
 // setUpgradeable mends what OpenShift allows in a condition and the hub does not:
 // one empty reason would have the whole status refused.
@@ -113,7 +115,7 @@ func setUpgradeable(conditions *[]metav1.Condition, source *configv1.ClusterOper
 	if source.Status == configv1.ConditionTrue || source.Status == configv1.ConditionFalse {
 		condition.Status = metav1.ConditionStatus(source.Status)
 	}
-	if validReason.MatchString(source.Reason) {
+	if len(source.Reason) <= maxReasonLength && validReason.MatchString(source.Reason) {
 		condition.Reason = source.Reason
 	}
 	meta.SetStatusCondition(conditions, condition)

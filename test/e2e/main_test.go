@@ -1,0 +1,55 @@
+// Package e2e tests the built programs, as the chart and ManifestWork deliver them.
+package e2e
+
+import (
+	"errors"
+	"os"
+	"testing"
+
+	"github.com/go-logr/logr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/klog/v2"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+	"github.com/cluster-census/census/test/testbed"
+	"github.com/cluster-census/census/test/testbed/controlplane"
+	"github.com/cluster-census/census/test/testbed/expect"
+	"github.com/cluster-census/census/test/testbed/fixture"
+)
+
+const (
+	agentName   = "census-agent"
+	managerName = "census-manager"
+)
+
+var bed *testbed.Bed
+
+func TestMain(m *testing.M) {
+	klog.SetLogger(logr.Discard())
+	os.Exit(testbed.RunTests(m, &bed))
+}
+
+func addSpoke(t testing.TB, name string, look fixture.Cluster) (*testbed.Cluster, testbed.HubView) {
+	spoke, err := bed.AddSpoke(t.Context(), name, look)
+	expect.NoError(t, err)
+	t.Cleanup(func() { bed.RemoveSpoke(spoke) })
+	return spoke, bed.View(t, name)
+}
+
+// enable creates the add-on, and waits until its agent is healthy and has reported.
+func enable(view testbed.HubView, addOn *addonv1beta1.ManagedClusterAddOn) {
+	view.T.Helper()
+	expect.NoError(view.T, view.Hub.Create(view.T.Context(), addOn))
+	expect.Eventually(view.T, func() error {
+		return errors.Join(
+			expect.Condition(view.AddOn().Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable, metav1.ConditionTrue, "LeaseUpdated"),
+			expect.Condition(view.Info().Status.Conditions, clusterinfo.ConditionSynced, metav1.ConditionTrue))
+	})
+}
+
+func requests(t testing.TB, cluster *testbed.Cluster, userAgent string) []controlplane.Request {
+	all, err := cluster.Requests(userAgent)
+	expect.NoError(t, err)
+	return all
+}

@@ -1,0 +1,128 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/cluster-census/census/internal/addon"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+	"github.com/cluster-census/census/test/testbed"
+	"github.com/cluster-census/census/test/testbed/controlplane"
+	"github.com/cluster-census/census/test/testbed/expect"
+	"github.com/cluster-census/census/test/testbed/fixture"
+)
+
+// Every node reports within the minute, which is five times a kubelet's rate.
+func TestAMinuteOfHeartbeatsCostsOnlyTheLease(t *testing.T) {
+	t.Parallel()
+	look := fixture.EKS(1000)
+	spoke, view := addSpoke(t, "thousand", look)
+	enable(view, testbed.AddOn(view.Name))
+	expect.NoError(t, expect.Equal(1000, len(view.Ready())))
+	expect.NoError(t, expect.Condition(view.Info().Status.Conditions, clusterinfo.ConditionNodeListComplete, metav1.ConditionTrue))
+
+	asked := func() []controlplane.Request {
+		return slices.DeleteFunc(slices.Concat(requests(t, spoke, agentName), requests(t, bed.Hub, "census")), func(r controlplane.Request) bool {
+			onHub := !strings.HasPrefix(r.User, "system:serviceaccount:"+addon.DefaultNamespace)
+			return r.Resource == "leases" || (onHub && !strings.Contains(r.URI+r.User, view.Name))
+		})
+	}
+	expect.Quiet(t, 4*time.Second, func() int { return len(asked()) })
+	before := asked()
+	expect.NoError(t, expect.True(len(before) > 10, "the audit log shows only %v", before))
+
+	ticker := time.NewTicker(time.Minute / time.Duration(len(look.Nodes)))
+	defer ticker.Stop()
+	for _, node := range look.Nodes {
+		<-ticker.C
+		expect.NoError(t, fixture.Heartbeat(t.Context(), spoke.Client, node.Name, corev1.ConditionTrue))
+	}
+	expect.NoError(t, expect.Equal(before, asked()))
+
+	last := look.Nodes[999].Name
+	expect.NoError(t, fixture.Heartbeat(t.Context(), spoke.Client, last, corev1.ConditionFalse))
+	expect.Eventually(t, func() error { return expect.Equal(corev1.ConditionFalse, view.Ready()[last]) })
+}
+
+func TestFiveThousandNodesReachTheHub(t *testing.T) {
+	t.Parallel()
+	look := fixture.OpenShift(4998)
+	last := look.Nodes[4999]
+	last.Status.Conditions[0].Status = corev1.ConditionUnknown
+	_, view := addSpoke(t, "five-thousand", look)
+	enable(view, testbed.AddOn(view.Name))
+
+	expect.Eventually(t, func() error {
+		return expect.Equal(&census.NodeCounts{Total: 5000, Ready: 4999, Schedulable: 4999, ControlPlane: 1, Workers: 4998}, view.Inventory().Status.Nodes)
+	})
+	installed := view.Inventory().Status.Capacity.Installed
+	expect.NoError(t, expect.Equal([]string{"20k", "80000Gi"}, []string{new(installed["cpu"]).String(), new(installed["memory"]).String()}))
+	expect.Eventually(t, func() error { return expect.Equal([]string{"19992", "0"}, workerCapacity(view)) })
+
+	info := view.Info()
+	expect.NoError(t, expect.Condition(info.Status.Conditions, clusterinfo.ConditionNodeListComplete, metav1.ConditionFalse,
+		fmt.Sprint(len(info.Status.NodeList), " of 5000")))
+	expect.NoError(t, expect.Equal(corev1.ConditionUnknown, view.Ready()[last.Name]))
+	data, err := json.Marshal(info)
+	expect.NoError(t, err)
+	expect.NoError(t, expect.True(len(data) > 1_000_000 && len(data) < 1_100_000, "the object has %d bytes", len(data)))
+}
+
+// BenchmarkNotReady measures from a node's status update until a watch on the
+// hub shows it in the ManagedClusterInfo.
+func BenchmarkNotReady(b *testing.B) {
+	for _, nodes := range []int{1000, 5000} {
+		b.Run(fmt.Sprint("nodes=", nodes), func(b *testing.B) {
+			look := fixture.EKS(nodes)
+			spoke, view := addSpoke(b, fmt.Sprint("bench-", nodes), look)
+			enable(view, testbed.AddOn(view.Name))
+			hub, err := client.NewWithWatch(bed.Hub.Config, client.Options{Scheme: controlplane.Scheme})
+			expect.NoError(b, err)
+			events, err := hub.Watch(b.Context(), &clusterinfo.ManagedClusterInfoList{}, client.InNamespace(view.Name))
+			expect.NoError(b, err)
+			defer events.Stop()
+
+			var delays []float64
+			for b.Loop() {
+				expect.Quiet(b, 2*time.Second, func() int { return len(requests(b, spoke, agentName)) })
+				name, began := look.Nodes[len(delays)].Name, time.Now()
+				expect.NoError(b, fixture.Heartbeat(b.Context(), spoke.Client, name, corev1.ConditionFalse))
+				for event := range events.ResultChan() {
+					if slices.ContainsFunc(event.Object.(*clusterinfo.ManagedClusterInfo).Status.NodeList, func(n clusterinfo.NodeStatus) bool {
+						return n.Name == name && n.Conditions[0].Status == corev1.ConditionFalse
+					}) {
+						break
+					}
+				}
+				delays = append(delays, time.Since(began).Seconds())
+			}
+			slices.Sort(delays)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(delays[len(delays)/2], "median-s")
+			b.ReportMetric(delays[len(delays)-1], "worst-s")
+			reportPeakMemory(b, spoke.Kubelet.Pods(agentName)[0].PID())
+		})
+	}
+}
+
+// reportPeakMemory reports nothing on a system without /proc.
+func reportPeakMemory(b *testing.B, pid int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if match := regexp.MustCompile(`VmHWM:\s+(\d+) kB`).FindSubmatch(status); match != nil {
+		kib, err := strconv.ParseFloat(string(match[1]), 64)
+		expect.NoError(b, err)
+		b.ReportMetric(kib/1024, "agent-peak-MiB")
+	}
+}

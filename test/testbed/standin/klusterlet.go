@@ -1,0 +1,129 @@
+package standin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/cluster-census/census/test/testbed/controlplane"
+)
+
+const (
+	maxCustomClaims = 20
+	leaseGrace      = 5 * time.Minute
+)
+
+// klusterlet plays OCM's registration and work agents for one cluster.
+type klusterlet struct {
+	name                   string
+	hubCluster, ownCluster *controlplane.Cluster
+	hub, spoke             client.Client
+
+	requests map[string]*certificateRequest
+	applied  map[string]appliedWork
+}
+
+// StartKlusterlet connects a spoke to its accepted ManagedCluster.
+func StartKlusterlet(hub, spoke *controlplane.Cluster, name string) (*Loop, error) {
+	loop, ctx := newLoop()
+	k := &klusterlet{
+		name: name, hubCluster: hub, ownCluster: spoke,
+		requests: map[string]*certificateRequest{}, applied: map[string]appliedWork{},
+	}
+	var hubErr, spokeErr error
+	k.hub, hubErr = loop.cachedClient(ctx, hub)
+	k.spoke, spokeErr = loop.cachedClient(ctx, spoke)
+	if err := errors.Join(hubErr, spokeErr); err != nil {
+		loop.Stop()
+		return nil, err
+	}
+	loop.repeat(ctx, k.reportCluster, k.applyWorks, k.serveAddOns)
+	return loop, nil
+}
+
+// reportCluster copies claims and capacity into the ManagedCluster. Capacity keys that nodes do not report stay.
+func (k *klusterlet) reportCluster(ctx context.Context) error {
+	var cluster clusterv1.ManagedCluster
+	var claims clusterv1alpha1.ClusterClaimList
+	var nodes corev1.NodeList
+	if err := errors.Join(k.hub.Get(ctx, client.ObjectKey{Name: k.name}, &cluster),
+		k.spoke.List(ctx, &claims), k.spoke.List(ctx, &nodes, client.UnsafeDisableDeepCopy)); err != nil {
+		return err
+	}
+	capacity := clusterv1.ResourceList{}
+	for _, node := range nodes.Items {
+		for name, quantity := range node.Status.Capacity {
+			sum := capacity[clusterv1.ResourceName(name)]
+			sum.Add(quantity)
+			capacity[clusterv1.ResourceName(name)] = sum
+		}
+	}
+	for name, quantity := range cluster.Status.Capacity {
+		if _, reported := capacity[name]; !reported {
+			capacity[name] = quantity
+		}
+	}
+	return changeStatus(ctx, k.hub, &cluster, func() {
+		cluster.Status.Capacity, cluster.Status.ClusterClaims = capacity, reportedClaims(claims.Items)
+	})
+}
+
+func reportedClaims(claims []clusterv1alpha1.ClusterClaim) []clusterv1.ManagedClusterClaim {
+	slices.SortFunc(claims, func(a, b clusterv1alpha1.ClusterClaim) int { return strings.Compare(a.Name, b.Name) })
+	var reserved, custom []clusterv1.ManagedClusterClaim
+	for _, claim := range claims {
+		reported := clusterv1.ManagedClusterClaim{Name: claim.Name, Value: claim.Spec.Value}
+		switch _, spokeOnly := claim.Labels["open-cluster-management.io/spoke-only"]; {
+		case spokeOnly:
+		case slices.Contains(clusterv1alpha1.ReservedClusterClaimNames[:], claim.Name):
+			reserved = append(reserved, reported)
+		case len(custom) < maxCustomClaims:
+			custom = append(custom, reported)
+		}
+	}
+	return append(reserved, custom...)
+}
+
+func (k *klusterlet) serveAddOns(ctx context.Context) error {
+	var addOns addonv1beta1.ManagedClusterAddOnList
+	if err := k.hub.List(ctx, &addOns, client.InNamespace(k.name)); err != nil {
+		return err
+	}
+	errs := []error{k.dropCredentials(ctx, addOns.Items)}
+	for i := range addOns.Items {
+		if addOn := &addOns.Items[i]; addOn.Status.Namespace != "" {
+			errs = append(errs, k.register(ctx, addOn), k.reportHealth(ctx, addOn))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (k *klusterlet) reportHealth(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn) error {
+	if cmp.Or(addOn.Status.HealthCheck.Mode, addonv1beta1.HealthCheckModeLease) != addonv1beta1.HealthCheckModeLease {
+		return nil
+	}
+	var lease coordinationv1.Lease
+	if err := k.spoke.Get(ctx, client.ObjectKey{Namespace: addOn.Status.Namespace, Name: addOn.Name}, &lease); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	status, reason := metav1.ConditionTrue, addonv1beta1.AddonAvailableReasonLeaseLeaseUpdated
+	if lease.Spec.RenewTime == nil {
+		status, reason = metav1.ConditionUnknown, addonv1beta1.AddonAvailableReasonLeaseLeaseNotFound
+	} else if time.Since(lease.Spec.RenewTime.Time) > leaseGrace {
+		status, reason = metav1.ConditionFalse, addonv1beta1.AddonAvailableReasonLeaseUpdateStopped
+	}
+	return changeStatus(ctx, k.hub, addOn, func() {
+		setCondition(&addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable, status, reason)
+	})
+}

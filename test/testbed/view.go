@@ -1,0 +1,101 @@
+package testbed
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/cluster-census/census/internal/addon"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+	"github.com/cluster-census/census/test/testbed/expect"
+)
+
+// HubView reads one cluster's objects on the hub for a test. A missing one is empty.
+type HubView struct {
+	T    testing.TB
+	Hub  client.Client
+	Name string
+}
+
+// View returns the hub's view of a cluster.
+func (b *Bed) View(t testing.TB, name string) HubView {
+	t.Cleanup(func() {
+		if err := b.Explain(nil); err != nil && t.Failed() {
+			t.Log(err)
+		}
+	})
+	return HubView{T: t, Hub: b.Hub.Client, Name: name}
+}
+
+// ManagedCluster reads the ManagedCluster.
+func (v HubView) ManagedCluster() *clusterv1.ManagedCluster {
+	return expect.Get[clusterv1.ManagedCluster](v.T, v.Hub, "", v.Name)
+}
+
+// Info reads the ManagedClusterInfo.
+func (v HubView) Info() *clusterinfo.ManagedClusterInfo {
+	return expect.Get[clusterinfo.ManagedClusterInfo](v.T, v.Hub, v.Name, v.Name)
+}
+
+// Inventory reads the ClusterInventory.
+func (v HubView) Inventory() *census.ClusterInventory {
+	return expect.Get[census.ClusterInventory](v.T, v.Hub, v.Name, v.Name)
+}
+
+// AddOn reads the ManagedClusterAddOn.
+func (v HubView) AddOn() *addonv1beta1.ManagedClusterAddOn {
+	return expect.Get[addonv1beta1.ManagedClusterAddOn](v.T, v.Hub, v.Name, addon.Name)
+}
+
+// Work reads the add-on's ManifestWork.
+func (v HubView) Work() *workv1.ManifestWork {
+	return expect.Get[workv1.ManifestWork](v.T, v.Hub, v.Name, "addon-census-deploy-0")
+}
+
+// Fact returns one of the inventory's facts.
+func (v HubView) Fact(name string) census.Fact {
+	for _, fact := range v.Inventory().Status.Facts {
+		if fact.Name == name {
+			return fact
+		}
+	}
+	return census.Fact{}
+}
+
+// Ready returns each listed node's Ready status.
+func (v HubView) Ready() map[string]corev1.ConditionStatus {
+	ready := map[string]corev1.ConditionStatus{}
+	for _, node := range v.Info().Status.NodeList {
+		ready[node.Name] = node.Conditions[0].Status
+	}
+	return ready
+}
+
+// Patch applies a JSON merge patch to an object.
+func Patch(t testing.TB, c client.Client, object client.Object, patch string) {
+	t.Helper()
+	expect.NoError(t, c.Patch(t.Context(), object.DeepCopyObject().(client.Object), client.RawPatch(types.MergePatchType, []byte(patch))))
+}
+
+// PatchStatus applies a JSON merge patch to an object's status subresource.
+func PatchStatus(t testing.TB, c client.Client, object client.Object, patch string) {
+	t.Helper()
+	expect.NoError(t, c.Status().Patch(t.Context(), object.DeepCopyObject().(client.Object), client.RawPatch(types.MergePatchType, []byte(patch))))
+}
+
+// SetAvailable sets a ManagedCluster's Available condition, as OCM does from its Lease.
+func (v HubView) SetAvailable(status metav1.ConditionStatus) {
+	expect.Eventually(v.T, func() error {
+		cluster := v.ManagedCluster()
+		meta.SetStatusCondition(&cluster.Status.Conditions, metav1.Condition{Type: clusterv1.ManagedClusterConditionAvailable, Status: status, Reason: "Test"})
+		return v.Hub.Status().Update(v.T.Context(), cluster)
+	})
+}
