@@ -1,6 +1,7 @@
 package addon
 
 import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/cluster-census/census/internal/kube"
@@ -17,7 +18,7 @@ var (
 		{Resource: census.SchemeGroupVersion.WithResource("clusterinventories"), Cure: installCRDs},
 	}
 	SpokeAPI = kube.Requirement{
-		Resource: clusterv1alpha1.SchemeGroupVersion.WithResource("clusterclaims"),
+		Resource: schema.GroupVersion(clusterv1alpha1.GroupVersion).WithResource("clusterclaims"),
 		Cure:     "join it to the hub with clusteradm join, which installs that CRD",
 	}
 )

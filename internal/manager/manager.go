@@ -56,10 +56,10 @@ func Run(ctx context.Context, options Options) error {
 }
 
 func unlessStopped(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
+	if ctx.Err() == nil {
+		return err
 	}
-	return err
+	return nil
 }
 
 // lead runs every controller. The first error stops them all.

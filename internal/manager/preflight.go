@@ -8,6 +8,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -22,10 +23,10 @@ const (
 )
 
 var ocmAPIs = []kube.Requirement{
-	{Resource: clusterv1.SchemeGroupVersion.WithResource("managedclusters"), Cure: installOCM},
-	{Resource: workv1.SchemeGroupVersion.WithResource("manifestworks"), Cure: installOCM},
-	{Resource: addonv1beta1.SchemeGroupVersion.WithResource("managedclusteraddons"), Cure: upgradeOCM},
-	{Resource: addonv1beta1.SchemeGroupVersion.WithResource("clustermanagementaddons"), Cure: upgradeOCM},
+	{Resource: schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters"), Cure: installOCM},
+	{Resource: schema.GroupVersion(workv1.GroupVersion).WithResource("manifestworks"), Cure: installOCM},
+	{Resource: schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("managedclusteraddons"), Cure: upgradeOCM},
+	{Resource: schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("clustermanagementaddons"), Cure: upgradeOCM},
 }
 
 // preflight finds what would otherwise be retried for ever, before the election,

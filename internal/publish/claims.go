@@ -56,7 +56,7 @@ func (w *claimWriter) sync(ctx context.Context, _ string) error {
 	}
 	if err := w.claimSource.Err(); err != nil {
 		w.setOutcome(claimOutcome{failures: []string{err.Error()}})
-		return nil
+		return nil //nolint:nilerr // The informer retries, and its recovery brings a sync.
 	}
 	existing, current := w.existing(report)
 	if !current {

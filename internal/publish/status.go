@@ -35,7 +35,7 @@ func (w *statusWriter[T]) sync(ctx context.Context, _ string) error {
 	var missing T
 	report, old := w.report.Load(), informer.Get[T](w.source, w.hubKey())
 	if report == nil || old == missing || w.source.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // The informer retries, and its recovery brings a sync.
 	}
 	began := time.Now()
 	if wait := w.pacer.wait(began); wait > 0 {

@@ -1,0 +1,90 @@
+package facts
+
+import (
+	"testing"
+	"time"
+
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+const (
+	settleTime = 5 * time.Minute
+	never      = 1000 * time.Hour
+)
+
+var start = time.Unix(1_700_000_000, 0)
+
+func TestSettle(t *testing.T) {
+	const aws, vsphere = "aws:///a/i-1", "vsphere://1"
+	for name, c := range map[string]struct {
+		claim, published string
+		cluster          *Snapshot
+		want             string
+		after            time.Duration
+		why              census.Retention
+	}{
+		"a first value":          {ClaimRegion, "", cluster(nodeIn("a")), "a", 0, ""},
+		"a region more":          {ClaimRegion, "a", cluster(nodeIn("a"), nodeIn("b")), "a,b", 0, ""},
+		"a region less":          {ClaimRegion, "a,b", cluster(nodeIn("a")), "a", settleTime, census.RetainedSettling},
+		"another region":         {ClaimRegion, "a", cluster(nodeIn("b")), "b", settleTime, census.RetainedSettling},
+		"nodes without a region": {ClaimRegion, "a", cluster(node("")), "", settleTime, census.RetainedSettling},
+		"no nodes":               {ClaimRegion, "a", cluster(), "", never, census.RetainedEvidenceLost},
+		"unreadable nodes":       {ClaimRegion, "a", cluster(func(s *Snapshot) { s.Nodes.Err = errUnreadable }), "", never, census.RetainedUnknown},
+		"schedulable":            {ClaimSchedulable, "true", cluster(), "false", 0, ""},
+
+		"Other to a product":       {ClaimProduct, Other, cluster(openShiftOn(nil)), "OpenShift", 0, ""},
+		"a product to Other":       {ClaimProduct, "AKS", cluster(node("")), "", never, census.RetainedEvidenceLost},
+		"a more exact product":     {ClaimProduct, "OpenShift", cluster(openShiftOn(nil), serving("aro.openshift.io")), "ARO", 0, ""},
+		"a less exact product":     {ClaimProduct, "ROKS", cluster(openShiftOn(nil), node("")), "OpenShift", settleTime, census.RetainedSettling},
+		"a product with no nodes":  {ClaimProduct, "ROKS", cluster(openShiftOn(nil)), "", never, census.RetainedEvidenceLost},
+		"a group out of discovery": {ClaimProduct, "ARO", cluster(openShiftOn(nil), node("")), "", never, census.RetainedEvidenceLost},
+
+		"Other to a platform":      {ClaimPlatform, Other, cluster(node(aws)), "AWS", 0, ""},
+		"Other to a product's":     {ClaimPlatform, Other, cluster(versioned("v1.30.1-gke.1")), "GCP", 0, ""},
+		"a platform to Other":      {ClaimPlatform, "AWS", cluster(node("")), "", never, census.RetainedEvidenceLost},
+		"a platform with no nodes": {ClaimPlatform, "VSphere", cluster(versioned("v1.30.1-gke.1")), "", never, census.RetainedEvidenceLost},
+		"a platform outnumbered":   {ClaimPlatform, "VSphere", cluster(node(vsphere), node(aws), node(aws)), "", never, census.RetainedEvidenceLost},
+		"a platform replaced":      {ClaimPlatform, "VSphere", cluster(node(aws)), "AWS", settleTime, census.RetainedSettling},
+
+		"an upgrade":                    {ClaimKubeVersion, "v1.32.9", cluster(), "v1.33.1", 0, ""},
+		"an old server answers":         {ClaimKubeVersion, "v1.34.0", cluster(), "v1.33.1", settleTime, census.RetainedSettling},
+		"the ID":                        {ClaimID, "first", cluster(), "", never, census.RetainedImmutable},
+		"an ID with no ClusterVersion":  {ClaimID, "", cluster(serving("project.openshift.io")), "uid", settleTime, ""},
+		"a deleted ClusterVersion":      {ClaimOpenShiftID, "id", cluster(), "", settleTime, census.RetainedSettling},
+		"a deleted console's ConfigMap": {ClaimConsoleURL, "https://c", cluster(), "", 10 * time.Second, census.RetainedSettling},
+	} {
+		t.Run(name, func(t *testing.T) {
+			observed := map[string]Answer{c.claim: Observe(c.cluster)[c.claim]}
+			settled := Settle(Published{Values: map[string]string{c.claim: c.published}}, observed, start, settleTime)
+			if c.after > 0 {
+				due := start.Add(c.after)
+				if c.after != never && !settled.Next.Equal(due) {
+					t.Errorf("due at %v, want %v", settled.Next, due)
+				}
+				settled = Settle(settled.Published, observed, due.Add(-time.Second), settleTime)
+				if settled.Values[c.claim] != c.published || (c.why != "" && settled.Facts[0].Retained != c.why) {
+					t.Fatalf("too early: %+v", settled)
+				}
+				if c.after == never {
+					return
+				}
+				settled = Settle(settled.Published, observed, due, settleTime)
+			}
+			if got := settled.Values[c.claim]; got != c.want || !settled.Next.IsZero() {
+				t.Errorf("got %q and next %v, want %q", got, settled.Next, c.want)
+			}
+		})
+	}
+}
+
+func TestAnInterruptedLossStartsAgain(t *testing.T) {
+	both, one := cluster(nodeIn("a"), nodeIn("b")), cluster(nodeIn("a"))
+	unreadable := cluster(func(s *Snapshot) { s.Nodes.Err = errUnreadable })
+	var settled Settled
+	for i, s := range []*Snapshot{both, one, one, both, one, one, unreadable, one, one} {
+		settled = Settle(settled.Published, Observe(s), start.Add(time.Duration(i)*4*time.Minute), settleTime)
+		if got := settled.Values[ClaimRegion]; got != "a,b" {
+			t.Fatalf("step %d: the region is %q", i, got)
+		}
+	}
+}
