@@ -56,7 +56,7 @@ func TestNodeListEntry(t *testing.T) {
 	n := apiNode("n", "", rolePrefix+"worker", "kubernetes.io/role=node", "kubernetes.io/hostname=n", "cloud.google.com/gke-nodepool=p",
 		corev1.LabelInstanceType+"=m5", corev1.LabelInstanceTypeStable+"=m5")
 	n.Status.Conditions = nil
-	list, _ := NodeList([]*Node{NewNode(n)}, 1000)
+	list, _ := NodeList([]*Node{NewNode(n)}, nil, 1000)
 	const want = `[{"name":"n","labels":{"beta.kubernetes.io/instance-type":"m5","kubernetes.io/role":"node","node-role.kubernetes.io/worker":"",` +
 		`"node.kubernetes.io/instance-type":"m5"},"capacity":{"cpu":"4","memory":"16Gi"},"conditions":[{"type":"Ready"}]}]`
 	if got, _ := json.Marshal(list); string(got) != want {
@@ -91,7 +91,7 @@ func TestNodeListIsCutInSteps(t *testing.T) {
 		{nodes(7, 9), 1000, result{"01279", "Truncated", 2}},
 		{nodes(3, 4, 5, 6, 7, 8), 1000, result{"34567", "Truncated", 2}},
 	} {
-		list, condition := NodeList(c.nodes, c.budget)
+		list, condition := NodeList(c.nodes, nil, c.budget)
 		got := result{Reason: condition.Reason, Labels: len(list[0].Labels)}
 		for _, entry := range list {
 			got.Names += entry.Name

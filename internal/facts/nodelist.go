@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
@@ -13,17 +14,17 @@ import (
 // NodeList returns as much of the nodes as fits in budget bytes of JSON, by
 // name, and a condition that says what was left out. Deprecated labels that
 // repeat a current one go first, then Ready nodes from the end of the list.
-func NodeList(nodes []*Node, budget int) ([]clusterinfo.NodeStatus, metav1.Condition) {
+func NodeList(nodes []*Node, sockets Sockets, budget int) ([]clusterinfo.NodeStatus, metav1.Condition) {
 	condition := metav1.Condition{
 		Type: clusterinfo.ConditionNodeListComplete, Status: metav1.ConditionTrue,
 		Reason: "Complete", Message: "Every node is listed",
 	}
-	if list := entries(nodes, true, budget); len(list) == len(nodes) {
+	if list := entries(nodes, sockets, true, budget); len(list) == len(nodes) {
 		return list, condition
 	}
 
 	condition.Status = metav1.ConditionFalse
-	if list := entries(nodes, false, budget); len(list) == len(nodes) {
+	if list := entries(nodes, sockets, false, budget); len(list) == len(nodes) {
 		condition.Reason = "DeprecatedLabelsDropped"
 		condition.Message = "Every node is listed, without the deprecated labels that repeat current ones"
 		return list, condition
@@ -33,22 +34,25 @@ func NodeList(nodes []*Node, budget int) ([]clusterinfo.NodeStatus, metav1.Condi
 	kept := slices.Concat(
 		slices.DeleteFunc(slices.Clone(nodes), ready),
 		slices.DeleteFunc(slices.Clone(nodes), func(n *Node) bool { return !ready(n) }))
-	kept = kept[:len(entries(kept, false, budget))]
+	kept = kept[:len(entries(kept, sockets, false, budget))]
 	SortNodes(kept)
 	condition.Reason = "Truncated"
 	condition.Message = fmt.Sprintf("%d of %d nodes are listed, those that are not Ready before others; "+
 		"the ClusterInventory has totals of all", len(kept), len(nodes))
-	return entries(kept, false, budget), condition
+	return entries(kept, sockets, false, budget), condition
 }
 
 // entries converts nodes until the budget is spent.
-func entries(nodes []*Node, withDuplicates bool, budget int) []clusterinfo.NodeStatus {
+func entries(nodes []*Node, sockets Sockets, withDuplicates bool, budget int) []clusterinfo.NodeStatus {
 	var list []clusterinfo.NodeStatus
 	for _, n := range nodes {
 		entry := clusterinfo.NodeStatus{
 			Name:       n.Name,
 			Capacity:   clusterinfo.ResourceList{corev1.ResourceCPU: n.CPU, corev1.ResourceMemory: n.Memory},
 			Conditions: []clusterinfo.NodeCondition{{Type: corev1.NodeReady, Status: n.Ready}},
+		}
+		if count, ok := sockets[n.Name]; ok {
+			entry.Capacity[clusterinfo.ResourceSocket] = *resource.NewQuantity(count, resource.DecimalSI)
 		}
 		for _, label := range n.Labels {
 			successor := successors[label.Key]
@@ -71,13 +75,13 @@ func entries(nodes []*Node, withDuplicates bool, budget int) []clusterinfo.NodeS
 // entrySize bounds an entry's JSON from above. It is the same for every Ready
 // status, so that a node that blinks does not move the cut.
 func entrySize(entry clusterinfo.NodeStatus) int {
-	const frame = `{"name":"","labels":{},"capacity":{"cpu":"","memory":""},"conditions":[{"type":"Ready","status":"Unknown"}]},`
+	const frame = `{"name":"","labels":{},"capacity":{},"conditions":[{"type":"Ready","status":"Unknown"}]},`
 	size := len(frame) + len(entry.Name)
 	for key, value := range entry.Labels {
 		size += len(`"":"",`) + len(key) + len(value)
 	}
-	for _, quantity := range entry.Capacity {
-		size += len(quantity.String())
+	for name, quantity := range entry.Capacity {
+		size += len(`"":"",`) + len(name) + len(quantity.String())
 	}
 	return size
 }

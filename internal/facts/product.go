@@ -9,31 +9,34 @@ type productRow struct {
 	cloud string
 	// vendor is ManagedClusterInfo's kubeVendor. Empty means Other.
 	vendor string
+	// variants are tested only on a cluster of this product.
+	variants []variantRow
 }
 
 // Other *.openshift.io groups prove nothing: plain clusters install some.
 var openShift = anyOf{clusterVersion, apiGroup("project.openshift.io"), nodeLabel("node.openshift.io/os_id")}
 
 // products is ordered: the first row that matches wins. A provider ID names a
-// platform, so "aws://" and "azure://" appear in no row.
+// platform, so "aws://" and "azure://" appear in no row. Each row needs a case
+// in test/clusters.
 var products = []productRow{
 	// A virtual cluster's gitVersion may be k3s's or k0s's.
 	{name: "VCluster", signal: anyOf{nodeLabel("vcluster.loft.sh/fake-node"), osImage("Fake Kubernetes Image")}},
 	{name: "MicroShift", vendor: "MicroShift", signal: microShiftConfigMap},
 	// ROSA also has OpenShift Dedicated's signs.
-	{name: "ROSA", cloud: "AWS", vendor: "OpenShift", signal: allOf{openShift, anyOf{clusterTypeTag("rosa"), rosaBrand, rosaLogo}}},
-	{name: "ARO", cloud: "Azure", vendor: "OpenShift", signal: allOf{openShift, anyOf{apiGroup("aro.openshift.io"), clusterTypeTag("aro")}}},
-	{name: "OpenShiftDedicated", vendor: "OpenShiftDedicated", signal: allOf{openShift, anyOf{
+	{name: "ROSA", cloud: "AWS", vendor: "OpenShift", variants: ofOpenShift, signal: allOf{openShift, anyOf{clusterTypeTag("rosa"), rosaBrand, rosaLogo}}},
+	{name: "ARO", cloud: "Azure", vendor: "OpenShift", variants: ofOpenShift, signal: allOf{openShift, anyOf{apiGroup("aro.openshift.io"), clusterTypeTag("aro")}}},
+	{name: "OpenShiftDedicated", vendor: "OpenShiftDedicated", variants: ofOpenShift, signal: allOf{openShift, anyOf{
 		apiKind{Group: "managed.openshift.io", Kind: "SubjectPermission"}, clusterTypeTag("osd"),
 	}}},
-	{name: "ROKS", cloud: "IBM", vendor: "OpenShift", signal: allOf{openShift, anyOf{
-		nodeLabelEnding{"ibm-cloud.kubernetes.io/worker-version", "_openshift"}, hostedOnIBMCloud,
+	{name: "ROKS", cloud: "IBM", vendor: "OpenShift", variants: ofOpenShift, signal: allOf{openShift, anyOf{
+		nodeLabelValue{"ibm-cloud.kubernetes.io/worker-version", "*_openshift"}, hostedOnIBMCloud,
 	}}},
-	{name: "OpenShift", vendor: "OpenShift", signal: openShift},
+	{name: "OpenShift", vendor: "OpenShift", variants: ofOpenShift, signal: openShift},
 	{name: "EKSAnywhere", signal: allOf{gitVersion("-eks-"), apiGroup("anywhere.eks.amazonaws.com")}},
 	// EKS Distro has the same suffix anywhere, but lists its control plane.
-	{name: "EKS", cloud: "AWS", vendor: "EKS", signal: allOf{noControlPlaneNode, gitVersion("-eks-")}},
-	{name: "GKE", cloud: "GCP", vendor: "GKE", signal: anyOf{gitVersion("-gke."), nodeLabel("cloud.google.com/gke-nodepool")}},
+	{name: "EKS", cloud: "AWS", vendor: "EKS", variants: ofEKS, signal: allOf{noControlPlaneNode, gitVersion("-eks-")}},
+	{name: "GKE", cloud: "GCP", vendor: "GKE", variants: ofGKE, signal: anyOf{gitVersion("-gke."), nodeLabel("cloud.google.com/gke-nodepool")}},
 	{name: "IKS", cloud: "IBM", vendor: "IKS", signal: anyOf{gitVersion("+iks"), nodeLabel("ibm-cloud.kubernetes.io/*")}},
 	{name: "ICP", cloud: "IBM", vendor: "ICP", signal: gitVersion("icp")},
 	{name: "ACK", cloud: "AlibabaCloud", signal: anyOf{gitVersion("-aliyun."), nodeLabel("ack.aliyun.com")}},
@@ -41,7 +44,9 @@ var products = []productRow{
 	{name: "RKE2", signal: anyOf{gitVersion("+rke2"), nodeAnnotation("rke2.io/node-args")}},
 	{name: "K3s", signal: gitVersion("+k3s")},
 	{name: "K0s", signal: anyOf{gitVersion("+k0s"), gitVersion("-k0s")}},
-	{name: "Tanzu", signal: anyOf{gitVersion("+vmware."), nodeLabel("run.tanzu.vmware.com/*"), apiGroup("run.tanzu.vmware.com")}},
+	{name: "Tanzu", signal: anyOf{
+		gitVersion("+vmware."), nodeLabel("run.tanzu.vmware.com"), nodeLabel("run.tanzu.vmware.com/*"), apiGroup("run.tanzu.vmware.com"),
+	}},
 	{name: "Gardener", signal: anyOf{nodeLabel("worker.gardener.cloud/pool"), nodeLabel("worker.garden.sapcloud.io/group")}},
 	// aks-engine sets the same label, but lists its control plane.
 	{name: "AKS", cloud: "Azure", vendor: "AKS", signal: allOf{noControlPlaneNode, nodeLabel("kubernetes.azure.com/cluster")}},

@@ -120,19 +120,20 @@ func (pattern nodeLabel) matches(key string) bool {
 }
 
 func (pattern nodeLabel) look(s *Snapshot) sighting {
-	return nodeLabelEnding{key: pattern}.look(s)
+	return nodeLabelValue{pattern, "*"}.look(s)
 }
 
-// nodeLabelEnding is a label whose value has a suffix.
-type nodeLabelEnding struct {
-	key    nodeLabel
-	suffix string
+// nodeLabelValue is a label with a value, or with "*" followed by the value's end.
+type nodeLabelValue struct {
+	key   nodeLabel
+	value string
 }
 
-func (want nodeLabelEnding) look(s *Snapshot) sighting {
+func (want nodeLabelValue) look(s *Snapshot) sighting {
+	suffix, open := strings.CutPrefix(want.value, "*")
 	return onAnyNode(s, func(n *Node) (string, bool) {
 		for _, label := range n.Labels {
-			if want.key.matches(label.Key) && strings.HasSuffix(label.Value, want.suffix) {
+			if want.key.matches(label.Key) && (label.Value == want.value || open && strings.HasSuffix(label.Value, suffix)) {
 				return labelField(label.Key), true
 			}
 		}
@@ -184,20 +185,26 @@ func inDiscovery(s *Snapshot, name string, served bool) sighting {
 	return inRead(apis, func(APIs) (string, string, bool) { return objectDiscovery, name, true })
 }
 
-// clusterTypeTag is the value of the cloud resource tag of Red Hat's managed offerings.
+// ClusterTypeTag is the key of the cloud resource tag of Red Hat's managed offerings.
+const ClusterTypeTag = "red-hat-clustertype"
+
+// clusterTypeTag is a value of that tag.
 type clusterTypeTag string
 
 func (want clusterTypeTag) look(s *Snapshot) sighting {
-	const key = "red-hat-clustertype"
+	const key = ClusterTypeTag
 	return inRead(s.Infrastructure, func(infra *configv1.Infrastructure) (string, string, bool) {
-		field := func(cloud string) string { return "status.platformStatus." + cloud + ".resourceTags[" + key + "]" }
+		field := func(list string) string { return "status.platformStatus." + list + "[" + key + "]" }
 		switch status := platformStatus(infra); {
 		case status.AWS != nil:
-			return objectInfrastructure, field("aws"),
+			return objectInfrastructure, field("aws.resourceTags"),
 				slices.Contains(status.AWS.ResourceTags, configv1.AWSResourceTag{Key: key, Value: string(want)})
 		case status.Azure != nil:
-			return objectInfrastructure, field("azure"),
+			return objectInfrastructure, field("azure.resourceTags"),
 				slices.Contains(status.Azure.ResourceTags, configv1.AzureResourceTag{Key: key, Value: string(want)})
+		case status.GCP != nil:
+			return objectInfrastructure, field("gcp.resourceLabels"),
+				slices.Contains(status.GCP.ResourceLabels, configv1.GCPResourceLabel{Key: key, Value: string(want)})
 		}
 		return "", "", false
 	})

@@ -46,6 +46,10 @@ type Snapshot struct {
 	ConsoleConfig Read[string]
 	ROSALogo      Read[bool]
 	RootCA        Read[string]
+
+	// Sockets comes from OpenShift's monitoring. Its Value is the last good answer
+	// even when Err is set, and it is Unserved where monitoring is never asked.
+	Sockets Read[Sockets]
 }
 
 // MicroShift is the content of MicroShift's version ConfigMap.

@@ -18,6 +18,9 @@ var wanted = func() inputs {
 	var in inputs
 	for _, row := range products {
 		in.add(row.signal)
+		for _, variant := range row.variants {
+			in.add(variant.signal)
+		}
 	}
 	slices.Sort(in.annotations)
 	slices.Sort(in.labels)
@@ -37,9 +40,11 @@ func (in *inputs) add(signals ...signal) {
 			in.add(signal...)
 		case allOf:
 			in.add(signal...)
+		case everyNodeNamed:
+			in.add(signal.withoutNodes)
 		case nodeLabel:
 			in.labels = append(in.labels, signal)
-		case nodeLabelEnding:
+		case nodeLabelValue:
 			in.add(signal.key)
 		case nodeAnnotation:
 			in.annotations = append(in.annotations, string(signal))

@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
 // MaxMessageLength bounds a condition's message, in bytes.
@@ -18,6 +20,11 @@ func Condition(conditionType, reason, message, failedReason string, problems []s
 		return metav1.Condition{Type: conditionType, Status: metav1.ConditionFalse, Reason: failedReason, Message: joinProblems(problems)}
 	}
 	return metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: message}
+}
+
+// ObservedCondition is a ClusterInventory's condition on its sources.
+func ObservedCondition(problems []string) metav1.Condition {
+	return Condition(census.ConditionObserved, "AllSourcesRead", "Every source was read", "SourceUnusable", problems)
 }
 
 // joinProblems says how many did not fit.

@@ -25,7 +25,9 @@ var announcers = []schema.GroupVersionResource{
 	{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"},
 }
 
-// wantedAPIs returns the groups and kinds that detection or a watch depends on.
+// wantedGroups and wantedKinds are those that detection or a watch depends on.
+var wantedGroups, wantedKinds = wantedAPIs()
+
 func wantedAPIs() (groups sets.Set[string], kinds sets.Set[schema.GroupKind]) {
 	detectionGroups, detectionKinds := facts.WantedAPIs()
 	groups, kinds = sets.New(detectionGroups...), sets.New(detectionKinds...)
@@ -61,9 +63,8 @@ func keepName(object any) (any, error) {
 }
 
 func (w *apiWatch) run(ctx context.Context, changed func()) {
-	groups, _ := wantedAPIs()
 	announce := func(object metav1.Object) {
-		if _, group, _ := strings.Cut(object.GetName(), "."); groups.Has(group) {
+		if _, group, _ := strings.Cut(object.GetName(), "."); wantedGroups.Has(group) {
 			w.request()
 		}
 	}
@@ -96,14 +97,13 @@ func discover(client discovery.CachedDiscoveryInterface, mapper meta.RESTMapper)
 		return facts.APIs{}, err
 	}
 
-	groups, kinds := wantedAPIs()
 	apis := facts.APIs{Groups: sets.New[string](), Kinds: sets.New[schema.GroupKind]()}
-	for group := range groups {
+	for group := range wantedGroups {
 		if slices.ContainsFunc(served.Groups, func(g metav1.APIGroup) bool { return g.Name == group }) {
 			apis.Groups.Insert(group)
 		}
 	}
-	for kind := range kinds {
+	for kind := range wantedKinds {
 		if !apis.Groups.Has(kind.Group) {
 			continue
 		}

@@ -31,6 +31,8 @@ type Options struct {
 	// Nodes and Mapper are a host program's, or nil.
 	Nodes  cache.SharedInformer
 	Mapper meta.RESTMapper
+	// Hosted says that the agent runs on another cluster, out of reach of this one's services.
+	Hosted bool
 }
 
 type clients struct {
@@ -60,6 +62,8 @@ type Cluster struct {
 	version *serverVersion
 	apis    *apiWatch
 	objects []*objectWatch
+	// sockets is nil where there is no monitoring to ask.
+	sockets *socketWatch
 }
 
 // NewCluster prepares the watches. It makes no request; ctx must be the one given to Run.
@@ -77,6 +81,9 @@ func NewCluster(ctx context.Context, options Options) (*Cluster, error) {
 		version: newServerVersion(clients.discovery),
 		apis:    newAPIWatch(clients, options.Mapper),
 	}
+	if monitoring := findMonitoring(options.Config); monitoring != nil && !options.Hosted {
+		c.sockets = newSocketWatch(monitoring.sockets)
+	}
 	for _, object := range namedObjects {
 		// An upgrade restarts the API server, which breaks every watch.
 		source := object.informer(clients, informer.Options{Name: object.name, Reconnected: c.version.request})
@@ -90,6 +97,14 @@ func (c *Cluster) Run(ctx context.Context, changed func()) {
 	var running sync.WaitGroup
 	defer running.Wait()
 
+	if c.sockets != nil {
+		report := changed
+		running.Go(func() { c.sockets.run(ctx, c.Snapshot, report) })
+		changed = func() {
+			c.sockets.wake()
+			report()
+		}
+	}
 	startServed := func() {
 		apis, _ := c.apis.get()
 		for _, watch := range c.objects {
@@ -115,6 +130,10 @@ func (c *Cluster) Snapshot() (snapshot facts.Snapshot, nodeChanges int) {
 	snapshot.Nodes, nodeChanges = c.nodes.read()
 	for _, watch := range c.objects {
 		watch.store(&snapshot, watch.read(snapshot.APIs))
+	}
+	snapshot.Sockets.Unserved = true
+	if c.sockets != nil {
+		snapshot.Sockets = c.sockets.read()
 	}
 	return snapshot, nodeChanges
 }

@@ -37,8 +37,7 @@ type namedObject struct {
 	// needs lists kinds of which one must be served, or nothing for every cluster.
 	needs    []schema.GroupKind
 	informer func(*clients, informer.Options) *informer.Informer
-	// store puts the object, or the lack of it, in a snapshot.
-	store func(*facts.Snapshot, facts.Read[runtime.Object])
+	slot
 }
 
 // namedObjects must agree with the agent's ClusterRole, which grants each by name.
@@ -83,7 +82,8 @@ var namedObjects = []namedObject{
 // slot is the place in a snapshot for an object of one type.
 type slot struct {
 	example runtime.Object
-	store   func(*facts.Snapshot, facts.Read[runtime.Object])
+	// store puts the object, or the lack of it, in a snapshot.
+	store func(*facts.Snapshot, facts.Read[runtime.Object])
 }
 
 type objectPointer[O any] interface {
@@ -105,7 +105,7 @@ func whole[O any, P objectPointer[O]](field func(*facts.Snapshot) *facts.Read[P]
 }
 
 func clusterScoped[L runtime.Object](kind schema.GroupKind, name string, client func(*clients) informer.Client[L], slot slot) namedObject {
-	object := namedObject{kind: kind, name: name, store: slot.store}
+	object := namedObject{kind: kind, name: name, slot: slot}
 	if kind.Group != corev1.GroupName {
 		object.needs = []schema.GroupKind{kind}
 	}
@@ -116,7 +116,7 @@ func clusterScoped[L runtime.Object](kind schema.GroupKind, name string, client 
 }
 
 func configMap(namespace, name string, needs []schema.GroupKind, slot slot) namedObject {
-	object := namedObject{kind: kindConfigMap, namespace: namespace, name: name, needs: needs, store: slot.store}
+	object := namedObject{kind: kindConfigMap, namespace: namespace, name: name, needs: needs, slot: slot}
 	object.informer = func(c *clients, options informer.Options) *informer.Informer {
 		return informer.New(object.String(), c.core.ConfigMaps(namespace), slot.example, options)
 	}
@@ -130,6 +130,11 @@ func (o namedObject) isServed(apis facts.APIs) bool {
 	return len(o.needs) == 0 || slices.ContainsFunc(o.needs, apis.Kinds.Has)
 }
 
+// notServed is the read of an object whose API discovery did not show.
+func notServed(apis facts.Read[facts.APIs]) facts.Read[runtime.Object] {
+	return facts.Read[runtime.Object]{Err: apis.Err, Unserved: apis.Err == nil}
+}
+
 // objectWatch starts when its API appears and then runs for good, because a
 // working watch is better evidence than discovery.
 type objectWatch struct {
@@ -141,7 +146,7 @@ type objectWatch struct {
 func (w *objectWatch) read(apis facts.Read[facts.APIs]) facts.Read[runtime.Object] {
 	served, err := w.isServed(apis.Value), w.source.Err()
 	if !served && (!w.started.Load() || apierrors.IsNotFound(err)) {
-		return facts.Read[runtime.Object]{Err: apis.Err, Unserved: apis.Err == nil}
+		return notServed(apis)
 	}
 	if err != nil {
 		return facts.Read[runtime.Object]{Err: err}

@@ -72,7 +72,7 @@ func updateInfo(status *clusterinfo.ClusterInfoStatus, report *report, claims ma
 
 	if nodes := report.snapshot.Nodes; nodes.Err == nil {
 		var complete metav1.Condition
-		status.NodeList, complete = facts.NodeList(nodes.Value, nodeListBudget)
+		status.NodeList, complete = facts.NodeList(nodes.Value, facts.KnownSockets(&report.snapshot, status.NodeList), nodeListBudget)
 		meta.SetStatusCondition(&status.Conditions, complete)
 	}
 

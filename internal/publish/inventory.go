@@ -7,8 +7,10 @@ import (
 
 	"github.com/cluster-census/census/internal/controller"
 	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 )
 
 func newInventoryWriter(s *state) *statusWriter[*census.ClusterInventory] {
@@ -16,30 +18,25 @@ func newInventoryWriter(s *state) *statusWriter[*census.ClusterInventory] {
 		state: s, kind: "ClusterInventory", source: s.inventorySource,
 		client: s.Hub.CensusV1alpha1().ClusterInventories(s.ClusterName),
 		update: func(inventory *census.ClusterInventory, report *report) {
-			updateInventory(&inventory.Status, report, s.outcome.Load())
+			var listed []clusterinfo.NodeStatus
+			if info := informer.Get[*clusterinfo.ManagedClusterInfo](s.infoSource, s.hubKey()); info != nil {
+				listed = info.Status.NodeList
+			}
+			updateInventory(&inventory.Status, report, listed, s.outcome.Load())
 		},
 	}
 	w.Controller = controller.New("inventory", w.sync)
 	return w
 }
 
-func updateInventory(status *census.ClusterInventoryStatus, report *report, outcome *claimOutcome) {
-	earlier := status.Facts
-	status.Facts = slices.Clone(report.Facts)
-	for i, fact := range status.Facts {
-		// A retained value keeps the evidence that once decided it.
-		for _, old := range earlier {
-			if fact.Retained != "" && old.Name == fact.Name && old.Value == fact.Value {
-				status.Facts[i].Evidence = old.Evidence
-			}
-		}
-	}
-	if nodes := report.snapshot.Nodes; nodes.Err == nil {
-		status.Nodes, status.Capacity = facts.Totals(nodes.Value)
-	}
+func updateInventory(status *census.ClusterInventoryStatus, report *report, listed []clusterinfo.NodeStatus, outcome *claimOutcome) {
+	facts.UpdateInventory(status, &report.snapshot, report.Settled, listed)
 
-	meta.SetStatusCondition(&status.Conditions, kube.Condition(census.ConditionObserved,
-		"AllSourcesRead", "Every source was read", "SourceUnusable", report.problems))
+	problems := report.problems
+	if err := report.snapshot.Sockets.Err; err != nil {
+		problems = append(slices.Clone(problems), err.Error())
+	}
+	meta.SetStatusCondition(&status.Conditions, kube.ObservedCondition(problems))
 	if outcome != nil {
 		failedReason := "Conflict"
 		if len(outcome.failures) > 0 {

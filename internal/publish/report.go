@@ -3,9 +3,6 @@ package publish
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
@@ -61,7 +58,7 @@ func (r *reporter) sync(context.Context, string) error {
 	next := &report{
 		snapshot:      snapshot,
 		Settled:       facts.Settle(published, observed, now, r.SettleTime),
-		problems:      problems(&snapshot, observed),
+		problems:      facts.Problems(&snapshot, observed),
 		nodeChanges:   nodeChanges,
 		claimVersions: claimVersions,
 	}
@@ -110,17 +107,4 @@ func (r *reporter) published() (published facts.Published, claimVersions map[str
 	}
 	published.Values = values
 	return published, claimVersions, nil
-}
-
-func problems(snapshot *facts.Snapshot, observed map[string]facts.Answer) []string {
-	var problems []string
-	for _, err := range snapshot.Errors() {
-		problems = append(problems, err.Error())
-	}
-	for _, name := range slices.Sorted(maps.Keys(observed)) {
-		if err := observed[name].Err; errors.Is(err, facts.ErrInvalidValue) {
-			problems = append(problems, fmt.Sprintf("claim %s: %v", name, err))
-		}
-	}
-	return problems
 }

@@ -28,6 +28,8 @@ var spokeRules = []rbacv1.PolicyRule{
 	watchRule("config.openshift.io", "apiservers", "cluster"),
 	watchRule("operator.openshift.io", "consoles", "cluster"),
 	watchRule("oauth.openshift.io", "oauthclients", "openshift-challenging-client"),
+	// OpenShift's monitoring checks this before it answers a query.
+	{APIGroups: []string{"monitoring.coreos.com"}, Resources: []string{"prometheuses/api"}, ResourceNames: []string{"k8s"}, Verbs: []string{"get"}},
 	{
 		APIGroups: []string{"cluster.open-cluster-management.io"}, Resources: []string{"clusterclaims"},
 		Verbs: []string{"list", "watch", "create", "patch", "delete"},

@@ -87,7 +87,8 @@ spec:
                       - type: string
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
-                    description: Workers is the cpu and memory of the workers.
+                    description: Workers is the cpu and memory of the workers, and
+                      on OpenShift their CPU sockets.
                     maxProperties: 64
                     type: object
                 type: object
@@ -236,6 +237,46 @@ spec:
                 - total
                 - workers
                 type: object
+              variants:
+                description: Variants say more exactly what the product is. They are
+                  not claims.
+                items:
+                  description: Variant is a form of the product. A cluster can have
+                    several.
+                  properties:
+                    evidence:
+                      description: Evidence is what showed the variant.
+                      properties:
+                        field:
+                          description: Field is the path of the field in that object.
+                          maxLength: 512
+                          type: string
+                        object:
+                          description: |-
+                            Object is "Kind/name", "Kind/namespace/name", a kind alone for all of its
+                            objects, or the path of an API endpoint.
+                          maxLength: 512
+                          type: string
+                      type: object
+                    name:
+                      description: Name is Hosted, OKD, AutoMode, Fargate, Hybrid
+                        or Autopilot. More may come.
+                      maxLength: 64
+                      type: string
+                    retained:
+                      description: |-
+                        Retained is set when the variant is kept from earlier, and says why:
+                        Unknown or EvidenceLost.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
             type: object
         type: object
     served: true

@@ -59,6 +59,11 @@ type ClusterInventoryStatus struct {
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=128
 	Facts []Fact `json:"facts,omitempty"`
+	// Variants say more exactly what the product is. They are not claims.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	Variants []Variant `json:"variants,omitempty"`
 	// Nodes counts all nodes. It is unset until they have been read.
 	Nodes *NodeCounts `json:"nodes,omitempty"`
 	// Capacity sums all nodes. It is unset until they have been read.
@@ -87,6 +92,19 @@ type Fact struct {
 	// Observed is what the cluster shows now, when a retained value differs.
 	// +kubebuilder:validation:MaxLength=1024
 	Observed string `json:"observed,omitempty"`
+}
+
+// Variant is a form of the product. A cluster can have several.
+type Variant struct {
+	// Name is Hosted, OKD, AutoMode, Fargate, Hybrid or Autopilot. More may come.
+	// +kubebuilder:validation:MaxLength=64
+	Name string `json:"name"`
+	// Evidence is what showed the variant.
+	Evidence Evidence `json:"evidence,omitempty,omitzero"`
+	// Retained is set when the variant is kept from earlier, and says why:
+	// Unknown or EvidenceLost.
+	// +kubebuilder:validation:MaxLength=64
+	Retained Retention `json:"retained,omitempty"`
 }
 
 // Evidence names the place where a fact was read.
@@ -133,6 +151,6 @@ type NodeCounts struct {
 type Capacity struct {
 	// Installed is the cpu and memory of all nodes.
 	Installed clusterinfo.ResourceList `json:"installed,omitempty"`
-	// Workers is the cpu and memory of the workers.
+	// Workers is the cpu and memory of the workers, and on OpenShift their CPU sockets.
 	Workers clusterinfo.ResourceList `json:"workers,omitempty"`
 }

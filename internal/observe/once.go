@@ -1,0 +1,115 @@
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
+	"k8s.io/client-go/tools/pager"
+
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/kube"
+)
+
+// ReadCluster fills the collection from an API server, with get and list alone.
+// It fails only if the server cannot be used at all; a source that cannot be read
+// has its error in the snapshot.
+func (c *Collection) ReadCluster(ctx context.Context, config *rest.Config) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	client, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return fmt.Errorf("the credentials or certificates are unusable: %w; get a new kubeconfig", err)
+	}
+	clients, err := newClients(ctx, config, client)
+	objects, dynamicErr := dynamic.NewForConfigAndClient(config, client)
+	if err := errors.Join(err, dynamicErr); err != nil {
+		return fmt.Errorf("creating clients: %w", err)
+	}
+
+	c.GitVersion.Value, err = readVersion(ctx, clients.core.RESTClient())
+	if err != nil && !apierrors.IsForbidden(err) {
+		return kube.Failed("reach "+config.Host, err)
+	}
+	c.GitVersion.Err = kube.Failed("read /version", err)
+
+	var reading sync.WaitGroup
+	reading.Go(func() { c.nodesErr = kube.Failed("read nodes", c.readNodes(ctx, clients)) })
+	c.apis.Value, err = discover(clients.discovery, restmapper.NewDeferredDiscoveryRESTMapper(clients.discovery))
+	c.apis.Err = kube.Failed("read API discovery", err)
+	reads := make([]facts.Read[runtime.Object], len(namedObjects))
+	for i, object := range namedObjects {
+		if object.isServed(c.apis.Value) {
+			reading.Go(func() {
+				value, err := object.readOnce(ctx, objects)
+				reads[i] = facts.Read[runtime.Object]{Value: value, Err: kube.Failed("read "+object.String(), err)}
+			})
+		}
+	}
+	reading.Wait()
+	for i, object := range namedObjects {
+		c.objects[object.ref()] = reads[i]
+	}
+	return ctx.Err()
+}
+
+// readVersion is discovery's ServerVersion with a context and the config's timeout.
+func readVersion(ctx context.Context, client rest.Interface) (string, error) {
+	result := client.Get().AbsPath("/version").SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx)
+	body, err := result.Raw()
+	if err != nil {
+		return "", err
+	}
+	var info version.Info
+	err = json.Unmarshal(body, &info)
+	return info.GitVersion, err
+}
+
+func (c *Collection) readNodes(ctx context.Context, clients *clients) error {
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return clients.core.Nodes().List(ctx, options)
+	})
+	pages.PageBufferSize = 0
+	return pages.EachListItem(ctx, metav1.ListOptions{}, func(object runtime.Object) error {
+		c.PutNode(object.(*corev1.Node))
+		return nil
+	})
+}
+
+// readOnce returns nil for an object that does not exist. Either get or list is
+// right enough: people tend to have the first, and the agent has the second.
+func (o namedObject) readOnce(ctx context.Context, client dynamic.Interface) (runtime.Object, error) {
+	resource, _ := meta.UnsafeGuessKindToResource(o.kind.WithVersion("v1"))
+	objects := client.Resource(resource).Namespace(o.namespace)
+	content, err := objects.Get(ctx, o.name, metav1.GetOptions{})
+	if apierrors.IsForbidden(err) {
+		list, listErr := objects.List(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, o.name).String()})
+		if listErr != nil || len(list.Items) == 0 {
+			return nil, listErr
+		}
+		content, err = &list.Items[0], nil
+	}
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	object := o.example.DeepCopyObject()
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(content.Object, object); err != nil {
+		return nil, err
+	}
+	return object, nil
+}
