@@ -18,7 +18,7 @@ var openShift = anyOf{clusterVersion, apiGroup("project.openshift.io"), nodeLabe
 
 // products is ordered: the first row that matches wins. A provider ID names a
 // platform, so "aws://" and "azure://" appear in no row. Each row needs a case
-// in test/clusters.
+// in testdata/clusters.
 var products = []productRow{
 	// A virtual cluster's gitVersion may be k3s's or k0s's.
 	{name: "VCluster", signal: anyOf{nodeLabel("vcluster.loft.sh/fake-node"), osImage("Fake Kubernetes Image")}},
@@ -72,7 +72,7 @@ func product(s *Snapshot) Answer {
 	for _, row := range products {
 		switch seen := row.signal.look(s); seen.verdict {
 		case yes:
-			return Answer{Value: row.name, Evidence: seen.evidence, stillPossible: possible}
+			return Answer{Value: row.name, Evidence: seen.evidence, stillPossible: possible, blind: seen.assumed}
 		case partly:
 			return unknown(seen.err)
 		case unread:

@@ -37,6 +37,7 @@ func TestSettle(t *testing.T) {
 		"a more exact product":     {ClaimProduct, "OpenShift", cluster(openShiftOn(nil), serving("aro.openshift.io")), "ARO", 0, ""},
 		"a less exact product":     {ClaimProduct, "ROKS", cluster(openShiftOn(nil), node("")), "OpenShift", settleTime, census.RetainedSettling},
 		"a product with no nodes":  {ClaimProduct, "ROKS", cluster(openShiftOn(nil)), "", never, census.RetainedEvidenceLost},
+		"EKS Distro with no nodes": {ClaimProduct, "Talos", cluster(versioned("v1.30.2-eks-db838b0")), "", never, census.RetainedEvidenceLost},
 		"a group out of discovery": {ClaimProduct, "ARO", cluster(openShiftOn(nil), node("")), "", never, census.RetainedEvidenceLost},
 
 		"Other to a platform":      {ClaimPlatform, Other, cluster(node(aws)), "AWS", 0, ""},

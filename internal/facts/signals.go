@@ -29,6 +29,8 @@ type sighting struct {
 	verdict  verdict
 	evidence census.Evidence
 	err      error
+	// assumed marks a yes that holds only because there are no nodes to contradict it.
+	assumed bool
 }
 
 // A signal is a sign of a product.
@@ -83,13 +85,13 @@ func (signals anyOf) look(s *Snapshot) sighting {
 type allOf []signal
 
 func (signals allOf) look(s *Snapshot) sighting {
-	weakest, some := sighting{verdict: yes}, false
+	weakest, some, assumed := sighting{verdict: yes}, false, false
 	for _, signal := range signals {
 		seen := signal.look(s)
 		if seen.verdict == no {
 			return seen
 		}
-		some = some || seen.verdict >= partly
+		some, assumed = some || seen.verdict >= partly, assumed || seen.assumed
 		if seen.verdict <= weakest.verdict {
 			weakest = seen
 		}
@@ -97,6 +99,7 @@ func (signals allOf) look(s *Snapshot) sighting {
 	if weakest.verdict == unread && some {
 		weakest.verdict = partly
 	}
+	weakest.assumed = assumed
 	return weakest
 }
 
@@ -217,9 +220,11 @@ func (c check) look(s *Snapshot) sighting { return c(s) }
 
 var (
 	noControlPlaneNode = check(func(s *Snapshot) sighting {
-		return inRead(s.Nodes, func(nodes []*Node) (string, string, bool) {
+		seen := inRead(s.Nodes, func(nodes []*Node) (string, string, bool) {
 			return objectAllNodes, "metadata.labels", !slices.ContainsFunc(nodes, func(n *Node) bool { return n.ControlPlane })
 		})
+		seen.assumed = len(s.Nodes.Value) == 0
+		return seen
 	})
 	microShiftConfigMap = check(func(s *Snapshot) sighting {
 		return inRead(s.MicroShift, func(m *MicroShift) (string, string, bool) {
