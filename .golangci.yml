@@ -28,6 +28,10 @@ linters:
           deny:
             - pkg: github.com/cluster-census/census/internal/manager
               desc: the agent links no hub code
+            - pkg: github.com/cluster-census/census/internal/dump
+              desc: the agent links no file reader
+            - pkg: github.com/cluster-census/census/internal/scan
+              desc: the agent links no command-line code
             - pkg: helm.sh
               desc: the agent links no Helm
 formatters:

@@ -16,7 +16,7 @@ func NewCommand() *cobra.Command {
 		Use:   "census",
 		Short: "A fleet inventory for Open Cluster Management",
 	}
-	root.AddCommand(newManagerCommand(), &cobra.Command{
+	root.AddCommand(newManagerCommand(), newScanCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  process.NoArgs,

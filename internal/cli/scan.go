@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+	"k8s.io/klog/v2"
+
+	"github.com/cluster-census/census/internal/observe"
+	"github.com/cluster-census/census/internal/scan"
+	"github.com/cluster-census/census/internal/terminal"
+)
+
+type scanFlags struct {
+	files                []string
+	output, exportCase   string
+	explain, allContexts bool
+	kubeconfig           kubeconfigFlags
+}
+
+func newScanCommand() *cobra.Command {
+	var f scanFlags
+	command := &cobra.Command{
+		Use:   "scan",
+		Short: "Say what a cluster is, from its API server or from saved files",
+		Long: `Say what a cluster is: the claims and the inventory that the agent would publish.
+
+With no -f, scan reads the current kubeconfig context. It changes nothing and needs no OCM.`,
+		Example: `  census scan --explain
+  census scan --all-contexts
+  census scan -f nodes.json -f version.json -o json
+  census scan --export-case my-cluster`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("unexpected argument %q; put -f before each file or folder, or --context before a context", args[0])
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, _ []string) error {
+			// client-go logs what servers say, and the scan reports each failure itself.
+			klog.SetLogger(logr.Discard())
+			if err := f.run(command); err != nil {
+				return errors.New(terminal.Escape(err.Error()))
+			}
+			return nil
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVarP(&f.files, "filename", "f", nil, "a file or folder of saved objects, or - for standard input; may be repeated")
+	flags.StringVarP(&f.output, "output", "o", "table", "table, json or yaml")
+	flags.BoolVar(&f.explain, "explain", false, "show the object and field behind each fact (json and yaml always do)")
+	flags.BoolVar(&f.allContexts, "all-contexts", false, "scan every context of the kubeconfig")
+	flags.StringVar(&f.exportCase, "export-case", "", "write a test case into this new folder, with names, addresses and account IDs replaced")
+	f.kubeconfig.add(flags)
+	return command
+}
+
+func (f *scanFlags) check(flags *pflag.FlagSet) error {
+	switch {
+	case !slices.Contains([]string{"table", "json", "yaml"}, f.output):
+		return fmt.Errorf("-o %q is not a format; use table, json or yaml", f.output)
+	case slices.Contains(f.files, ""):
+		return errors.New("-f is empty; give a file, a folder, or - for standard input")
+	case f.allContexts && len(f.files) > 0:
+		return errors.New("-f reads files and --all-contexts reads clusters; leave one out")
+	case len(f.files) > 0 && f.kubeconfig.namesOneCluster() != "":
+		return fmt.Errorf("-f reads files and --%s is for a cluster; leave one out", f.kubeconfig.namesOneCluster())
+	case f.allContexts && f.kubeconfig.namesOneCluster() != "":
+		return fmt.Errorf("--%s is for one cluster; leave it or --all-contexts out", f.kubeconfig.namesOneCluster())
+	case !flags.Changed("export-case"):
+		return nil
+	case f.allContexts:
+		return errors.New("--export-case writes one cluster; use --context in place of --all-contexts")
+	case f.exportCase == "":
+		return errors.New("--export-case is empty; name a new folder")
+	}
+	return scan.CheckCaseFolder(f.exportCase)
+}
+
+func (f *scanFlags) run(command *cobra.Command) error {
+	if err := f.check(command.Flags()); err != nil {
+		return err
+	}
+	if f.allContexts {
+		return f.scanContexts(command)
+	}
+
+	objects := observe.NewCollection(f.exportCase != "")
+	result, err := f.scanOne(command, objects)
+	if err != nil {
+		return err
+	}
+	if err := f.print(command.OutOrStdout(), result, result.WriteTable); err != nil {
+		return err
+	}
+	for _, warning := range result.Warnings {
+		command.PrintErrln("Warning:", terminal.Escape(warning))
+	}
+	if f.exportCase == "" {
+		return nil
+	}
+	if err := scan.ExportCase(f.exportCase, objects, result); err != nil {
+		return err
+	}
+	command.PrintErrf("Wrote the case to %s. Correct %s, and read %s before you share it: label keys, regions and versions are kept.\n",
+		terminal.Escape(f.exportCase), scan.WantFile, scan.ObjectsFile)
+	return nil
+}
+
+func (f *scanFlags) scanOne(command *cobra.Command, objects *observe.Collection) (*scan.Result, error) {
+	if len(f.files) > 0 {
+		return scan.Files(command.Context(), objects, f.files, command.InOrStdin())
+	}
+	config, err := f.kubeconfig.current()
+	if err != nil {
+		return nil, err
+	}
+	return scan.Cluster(command.Context(), objects, config)
+}
+
+func (f *scanFlags) scanContexts(command *cobra.Command) error {
+	names, load, err := f.kubeconfig.contexts()
+	if err != nil {
+		return err
+	}
+	progress := newProgress(command.ErrOrStderr(), len(names))
+	results := scan.Contexts(command.Context(), names, load, progress)
+	if command.Context().Err() != nil {
+		return errors.New("interrupted")
+	}
+	if err := f.print(command.OutOrStdout(), results, func(w io.Writer, explain bool) error {
+		return scan.WriteContextTable(w, results, explain)
+	}); err != nil {
+		return err
+	}
+	if failed := slices.DeleteFunc(results, func(r scan.ContextResult) bool { return r.Error == "" }); len(failed) > 0 {
+		return fmt.Errorf("%d of %d contexts could not be scanned; each has its error in the output", len(failed), len(names))
+	}
+	return nil
+}
+
+func (f *scanFlags) print(w io.Writer, value any, table func(w io.Writer, explain bool) error) error {
+	switch f.output {
+	case "json":
+		return terminal.WriteJSON(w, value)
+	case "yaml":
+		return terminal.WriteYAML(w, value)
+	}
+	return table(w, f.explain)
+}
+
+// newProgress counts on one line in a terminal, and elsewhere gives a line to each context.
+func newProgress(w io.Writer, total int) func(done int, result scan.ContextResult) {
+	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+		return func(done int, result scan.ContextResult) {
+			_, _ = fmt.Fprintf(w, "[%d/%d] %s\n", done, total, terminal.Escape(result.Context))
+		}
+	}
+	count := func(done int, _ scan.ContextResult) {
+		_, _ = fmt.Fprintf(w, "\rScanned %d of %d contexts", done, total)
+		if done == total {
+			_, _ = fmt.Fprintln(w)
+		}
+	}
+	count(0, scan.ContextResult{})
+	return count
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
+)
+
+const eksCase = "../../testdata/clusters/eks-auto-hybrid"
+
+// runScan has no kubeconfig but the one that its arguments name.
+func runScan(t *testing.T, stdin string, args ...string) (stdout, stderr string, err error) {
+	t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "none"))
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	t.Setenv("KUBERNETES_MASTER", "")
+	var out, errOut strings.Builder
+	command := NewCommand()
+	command.SilenceErrors, command.SilenceUsage = true, true
+	command.SetArgs(append([]string{"scan"}, args...))
+	command.SetIn(strings.NewReader(stdin))
+	command.SetOut(&out)
+	command.SetErr(&errOut)
+	err = command.ExecuteContext(t.Context())
+	return out.String(), errOut.String(), err
+}
+
+func TestScanExplains(t *testing.T) {
+	const want = `PRODUCT                 PLATFORM  REGION     VERSION              READY  CPU  MEMORY
+EKS (AutoMode, Hybrid)  AWS       us-west-2  v1.31.4-eks-2d5f260  2/2    8    32Gi
+
+FACT                                    VALUE                OBJECT                     FIELD
+kubeversion.open-cluster-management.io  v1.31.4-eks-2d5f260  /version                   gitVersion
+platform.open-cluster-management.io     AWS                  Node/i-0a1b2c3d4e5f60718   spec.providerID
+product.open-cluster-management.io      EKS                  /version                   gitVersion
+region.open-cluster-management.io       us-west-2            Node/i-0a1b2c3d4e5f60718   metadata.labels[topology.kubernetes.io/region]
+schedulable.open-cluster-management.io  true                 Node                       status.conditions, spec.unschedulable, spec.taints
+variant                                 AutoMode             Node/i-0a1b2c3d4e5f60718   metadata.labels[eks.amazonaws.com/compute-type]
+variant                                 Hybrid               Node/mi-0f9e8d7c6b5a43210  metadata.labels[eks.amazonaws.com/compute-type]
+`
+	objects, err := os.ReadFile(eksCase + "/objects.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, nodes, _ := strings.Cut(string(objects), "---")
+	stdout, stderr, err := runScan(t, nodes, "-f", "-", "-f", eksCase+"/version.json", "--explain")
+	if diff := cmp.Diff(want, stdout); diff != "" || stderr != "" || err != nil {
+		t.Errorf("%s %s %v", diff, stderr, err)
+	}
+}
+
+func TestScanPrintsTheSameAsJSONAndYAML(t *testing.T) {
+	var fromJSON, fromYAML map[string]map[string]any
+	asJSON, _, _ := runScan(t, "", "-f", eksCase, "-o", "json")
+	asYAML, _, _ := runScan(t, "", "-f", eksCase, "-o", "yaml")
+	if json.Unmarshal([]byte(asJSON), &fromJSON) != nil || yaml.Unmarshal([]byte(asYAML), &fromYAML) != nil || !strings.HasPrefix(asYAML, "claims:\n") {
+		t.Fatalf("got %s and %s", asJSON, asYAML)
+	}
+	if diff := cmp.Diff(fromJSON, fromYAML); diff != "" {
+		t.Error(diff)
+	}
+	got := slices.Concat(slices.Sorted(maps.Keys(fromJSON)), slices.Sorted(maps.Keys(fromJSON["inventory"])))
+	if diff := cmp.Diff([]string{"claims", "inventory", "capacity", "conditions", "facts", "nodes", "variants"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestScanSaysWhatTheInputLacks(t *testing.T) {
+	for input, want := range map[string]string{
+		"{kind: Node, metadata: {name: a}}": "no server version",
+		"gitVersion: v1.30.1":               "no nodes",
+		"{kind: Node, metadata: {name: a, labels: {node.openshift.io/os_id: rhcos}}}": "oc get clusterversion",
+	} {
+		if stdout, stderr, err := runScan(t, input, "-f", "-"); err != nil || !strings.Contains(stdout, "PRODUCT") || !strings.Contains(stderr, want) {
+			t.Errorf("%s: got %s %s %v", input, stdout, stderr, err)
+		}
+	}
+}
+
+func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
+	const node = `{"kind": "Node", "metadata": {"name": "a\u001b[2J", "labels": {"topology.kubernetes.io/region": "\u001b]0;x\u0007\u009b"}}}`
+	for _, input := range []string{node, `{"kind": "Node", "metadata": {"labels": {"\u001b[2J": []}}}`} {
+		for _, format := range []string{"table", "json", "yaml"} {
+			stdout, stderr, err := runScan(t, input, "-f", "-", "--explain", "-o", format)
+			if err != nil {
+				stderr += err.Error()
+			}
+			if all := stdout + stderr; strings.ContainsAny(all, "\x1b\a\u009b") || !strings.Contains(all, "[2J") {
+				t.Errorf("%s: got %q", format, all)
+			}
+		}
+	}
+}
+
+func TestScanRefusesBadArguments(t *testing.T) {
+	kubeconfig := func(text string) string {
+		path := filepath.Join(t.TempDir(), "config")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return "--kubeconfig=" + path
+	}
+	for want, args := range map[string][]string{
+		"put -f before":              {"nodes.json"},
+		"use table, json or yaml":    {"-o", "wide"},
+		"-f is empty":                {"-f", ""},
+		"--all-contexts reads":       {"-f", eksCase, "--all-contexts"},
+		"--context is for a cluster": {"-f", eksCase, "--context", "a"},
+		"--token is for one cluster": {"--all-contexts", "--token", "t"},
+		"writes one cluster":         {"--all-contexts", "--export-case", "x"},
+		"not an empty folder":        {"-f", eksCase, "--export-case", eksCase},
+		"no kubeconfig context":      {},
+		"has no contexts":            {"--all-contexts"},
+		"missing does not exist":     {"--kubeconfig", "missing"},
+		"kubectl config view":        {kubeconfig("token: [secret")},
+		"get-contexts":               {"--context", "missing"},
+		"names no server":            {kubeconfig("{current-context: a, contexts: [{name: a, context: {cluster: gone}}]}")},
+	} {
+		if _, _, err := runScan(t, "", args...); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%q: got %v, want %q", args, err, want)
+		}
+	}
+}

@@ -1,0 +1,85 @@
+// Package scan says what a cluster is, once, from its API server or from saved files.
+package scan
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/cluster-census/census/internal/dump"
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/observe"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+// Result is what an agent would publish first.
+type Result struct {
+	Claims    map[string]string             `json:"claims"`
+	Inventory census.ClusterInventoryStatus `json:"inventory"`
+
+	// Unknown names the claims whose source could not be used.
+	Unknown []string `json:"-"`
+	// Warnings say what the scan could not see.
+	Warnings []string `json:"-"`
+}
+
+// Files scans saved objects. The collection is left holding them.
+func Files(ctx context.Context, objects *observe.Collection, paths []string, stdin io.Reader) (*Result, error) {
+	if err := dump.Read(ctx, objects, paths, stdin); err != nil {
+		return nil, err
+	}
+	snapshot := objects.Snapshot()
+	var missing []string
+	if snapshot.GitVersion.Value == "" {
+		missing = append(missing, "the input has no server version, and only that shows some products, such as EKS and K3s; "+
+			"add the output of kubectl version -o json")
+	}
+	result := Evaluate(&snapshot, missing...)
+	if len(snapshot.Nodes.Value) == 0 {
+		result.Warnings = append(result.Warnings, "the input has no nodes; if the cluster has some, add the output of kubectl get nodes -o json")
+	}
+	if result.Claims[facts.ClaimProduct] == "OpenShift" && (snapshot.ClusterVersion.Value == nil || snapshot.Infrastructure.Value == nil) {
+		result.Warnings = append(result.Warnings, "the input lacks objects that tell OpenShift's version and managed offerings; "+
+			"add the output of oc get clusterversion,infrastructure,crd -o json")
+	}
+	return result, nil
+}
+
+// Cluster scans a live cluster. The collection is left holding its objects.
+func Cluster(ctx context.Context, objects *observe.Collection, config *rest.Config) (*Result, error) {
+	if err := objects.ReadCluster(ctx, config); err != nil {
+		return nil, err
+	}
+	snapshot := objects.Snapshot()
+	return Evaluate(&snapshot), nil
+}
+
+// Evaluate takes an agent's steps, with nothing published before. The condition
+// has no time, so that equal objects give equal output.
+func Evaluate(snapshot *facts.Snapshot, problems ...string) *Result {
+	observed := facts.Observe(snapshot)
+	settled := facts.Settle(facts.Published{}, observed, time.Time{}, facts.DefaultSettleTime)
+	result := &Result{Claims: settled.Values, Warnings: slices.Concat(problems, facts.Problems(snapshot, observed))}
+	facts.UpdateInventory(&result.Inventory, snapshot, settled, nil)
+	result.Inventory.Conditions = []metav1.Condition{kube.ObservedCondition(result.Warnings)}
+	for _, name := range slices.Sorted(maps.Keys(observed)) {
+		if observed[name].Err != nil {
+			result.Unknown = append(result.Unknown, name)
+		}
+	}
+	return result
+}
+
+func (r *Result) variantNames() []string {
+	var names []string
+	for _, variant := range r.Inventory.Variants {
+		names = append(names, variant.Name)
+	}
+	return names
+}
