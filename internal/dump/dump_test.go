@@ -259,7 +259,8 @@ func TestALongYAMLListIsReadInBatches(t *testing.T) {
 		if s, err := read(t, strings.NewReader(list+"---\n"+nodeYAML), Stdin); err != nil || len(s.Nodes.Value) != count+1 {
 			t.Errorf("got %d nodes and %v", len(s.Nodes.Value), err)
 		}
-		line := 1 + strings.Count(list[:strings.Index(list, "name: n299")], "\n")
+		above, _, _ := strings.Cut(list, "name: n299")
+		line := 1 + strings.Count(above, "\n")
 		for _, broken := range []string{"name: [n299]", "name: n299: x"} {
 			_, err := read(t, strings.NewReader(strings.Replace(list, "name: n299", broken, 1)), Stdin)
 			if fault, ok := errors.AsType[*Error](err); !ok || fault.Line != line {
