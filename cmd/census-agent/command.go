@@ -8,12 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
+	claimclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
 
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/facts"
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/process"
+	"github.com/cluster-census/census/internal/publish"
 	"github.com/cluster-census/census/pkg/agent"
 )
 
@@ -21,13 +24,15 @@ import (
 const hubCheckTimeout = 3 * time.Second
 
 type agentFlags struct {
-	config                                       agent.Config
-	kubeconfig, hubKubeconfig, managedKubeconfig string
-	health                                       process.Health
+	config              agent.Config
+	kubeconfig, proxyCA string
+	hub, managed        remote
+	removeClaims        bool
+	health              process.Health
 }
 
 func newCommand() *cobra.Command {
-	var f agentFlags
+	f := agentFlags{hub: remote{flag: "--hub-kubeconfig"}, managed: remote{flag: "--managed-kubeconfig"}}
 	command := &cobra.Command{
 		Use:     "census-agent",
 		Short:   "Publish what this cluster is, as ClusterClaims here and as inventory on the hub",
@@ -37,11 +42,13 @@ func newCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.config.ClusterName, "cluster-name", "", "name of the cluster's ManagedCluster (required)")
-	flags.StringVar(&f.hubKubeconfig, "hub-kubeconfig", "", "the hub's kubeconfig (required)")
+	flags.StringVar(&f.hub.path, "hub-kubeconfig", "", "the hub's kubeconfig (required)")
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster that the agent runs on (default: as kubectl, then the pod's service account)")
-	flags.StringVar(&f.managedKubeconfig, "managed-kubeconfig", "", "kubeconfig of the cluster to describe, when the agent runs on another")
+	flags.StringVar(&f.managed.path, "managed-kubeconfig", "", "kubeconfig of the cluster to describe, when the agent runs on another")
 	flags.StringVar(&f.config.Namespace, "namespace", kube.PodNamespace(addon.DefaultNamespace), "the add-on's install namespace, which holds its Lease")
 	flags.DurationVar(&f.config.SettleTime, "settle-time", facts.DefaultSettleTime, "how long a loss must last before a claim follows it")
+	flags.StringVar(&f.proxyCA, "proxy-ca", "", "file of CAs to trust for a proxy, beside those in the hub's and the managed cluster's kubeconfig")
+	flags.BoolVar(&f.removeClaims, "remove-claims", false, "delete the ClusterClaims that census owns, and exit")
 	f.health.AddFlag(flags)
 	process.AddVerbosityFlag(flags)
 	return command
@@ -49,9 +56,11 @@ func newCommand() *cobra.Command {
 
 func (f *agentFlags) check() error {
 	switch {
+	case f.removeClaims:
+		return nil
 	case f.config.ClusterName == "":
 		return errors.New("--cluster-name is missing; give the name of this cluster's ManagedCluster")
-	case f.hubKubeconfig == "":
+	case f.hub.path == "":
 		return errors.New("--hub-kubeconfig is missing; give the kubeconfig from the Secret census-hub-kubeconfig")
 	case f.config.SettleTime <= 0:
 		return errors.New("--settle-time is not positive; give a duration such as 5m")
@@ -62,34 +71,53 @@ func (f *agentFlags) check() error {
 	return process.CheckName("--namespace", f.config.Namespace)
 }
 
-func (f *agentFlags) load() (err error) {
-	if f.config.Hub, err = kube.Load("--hub-kubeconfig", f.hubKubeconfig); err != nil {
-		return err
+func (f *agentFlags) loadRemotes() (c credentials, err error) {
+	if c.hub, err = f.hub.load(f.proxyCA); err == nil {
+		c.managed, err = f.managed.load(f.proxyCA)
 	}
-	if f.config.Spoke, err = kube.Load("--kubeconfig", f.kubeconfig); err != nil || f.managedKubeconfig == "" {
-		return err
+	return c, err
+}
+
+func (f *agentFlags) agentConfig(local *rest.Config, c credentials) agent.Config {
+	config := f.config
+	config.Hub, config.Spoke = c.hub, local
+	if c.managed != nil {
+		config.Spoke, config.Hosting = c.managed, local
 	}
-	f.config.Hosting = f.config.Spoke
-	f.config.Spoke, err = kube.Load("--managed-kubeconfig", f.managedKubeconfig)
-	return err
+	return config
 }
 
 func (f *agentFlags) run(ctx context.Context) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	if err := f.load(); err != nil {
+	remotes, err := f.loadRemotes()
+	if err != nil {
 		return err
 	}
+	local, err := kube.Load("--kubeconfig", f.kubeconfig)
+	if err != nil {
+		return err
+	}
+	if f.removeClaims {
+		client, err := claimclient.NewForConfig(kube.Tune(f.agentConfig(local, remotes).Spoke, "census-agent", 0))
+		if err != nil {
+			return err
+		}
+		return publish.RemoveClaims(ctx, client.ClusterClaims())
+	}
+
 	stopHealth, err := f.health.Serve(ctx)
 	if err != nil {
 		return err
 	}
 	defer stopHealth()
-	if err := preflight(ctx, f.config); err != nil && ctx.Err() == nil {
+	if err := preflight(ctx, f.agentConfig(local, remotes)); err != nil && ctx.Err() == nil {
 		return err
 	}
-	return agent.Run(ctx, f.config)
+	return followRotation(ctx, remotes, f.loadRemotes, func(ctx context.Context, c credentials) error {
+		return agent.Run(ctx, f.agentConfig(local, c))
+	})
 }
 
 // preflight stops on what needs a person. A hub that is only away does not.

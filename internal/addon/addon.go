@@ -4,6 +4,8 @@ package addon
 const (
 	// Name names the add-on, and so its Lease.
 	Name = "census"
+	// WorkManager names stolostron's add-on, which writes some of the same objects.
+	WorkManager = "work-manager"
 	// DefaultNamespace is where OCM installs add-on agents.
 	DefaultNamespace = "open-cluster-management-agent-addon"
 )

@@ -18,8 +18,12 @@ type Answer struct {
 	// stillPossible holds other values that the snapshot does not contradict.
 	// One that is already published stays.
 	stillPossible []string
-	// blind means that the snapshot contradicts no value at all.
-	blind bool
+	// blind means that the snapshot contradicts no value but the refuted ones.
+	blind   bool
+	refuted []string
+	// byAbsence means that the value rests on there being no control-plane node,
+	// which is also so while one is being replaced.
+	byAbsence bool
 	// doubtful delays even the first publication by the settling time.
 	doubtful bool
 }

@@ -91,7 +91,15 @@ func clusterID(s *Snapshot) Answer {
 		return id
 	}
 	answer := from(s.KubeSystemUID, func(uid string) Answer { return found(uid, "Namespace/kube-system", "metadata.uid") })
-	answer.doubtful = s.ClusterVersion.Value == nil && s.MicroShift.Value == nil && openShift.look(s).verdict == yes
+	switch seen := openShift.look(s); {
+	case s.ClusterVersion.Value != nil || s.MicroShift.Value != nil:
+	case seen.verdict == yes && s.ClusterVersion.Unserved && !s.APIs.Value.Confirmed:
+		return unknown(errors.New("OpenShift's ClusterVersion is not served"))
+	case seen.verdict == yes:
+		answer.doubtful = true
+	case seen.verdict == unread && !s.APIs.Value.Confirmed:
+		return unknown(seen.err)
+	}
 	return answer
 }
 

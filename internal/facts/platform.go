@@ -72,7 +72,8 @@ func platform(s *Snapshot) Answer {
 		return product
 	}
 	if cloud := productNamed(product.Value).cloud; cloud != "" {
-		return Answer{Value: cloud, Evidence: product.Evidence, blind: true}
+		product.Value, product.blind = cloud, true
+		return product
 	}
 	answer := found(Other, objectAllNodes, "spec.providerID")
 	answer.blind = true

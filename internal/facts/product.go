@@ -62,12 +62,15 @@ var products = []productRow{
 // one from matching, unless part of its signal is there: an OpenShift whose
 // ROSA signs cannot be read is not called plain OpenShift.
 func product(s *Snapshot) Answer {
-	var possible []string
+	var possible, refuted []string
 	var unreadErr error
 	for _, row := range products {
 		switch seen := row.signal.look(s); seen.verdict {
 		case yes:
-			return Answer{Value: row.name, Evidence: seen.evidence, stillPossible: possible}
+			if seen.onAbsence && len(s.Nodes.Value) == 0 {
+				possible = append(possible, Other)
+			}
+			return Answer{Value: row.name, Evidence: seen.evidence, stillPossible: possible, byAbsence: seen.onAbsence}
 		case partly:
 			return unknown(seen.err)
 		case unread:
@@ -76,13 +79,16 @@ func product(s *Snapshot) Answer {
 		case unseen:
 			possible = append(possible, row.name)
 		case no:
+			if seen.onAbsence {
+				refuted = append(refuted, row.name)
+			}
 		}
 	}
 	if unreadErr != nil {
 		return unknown(unreadErr)
 	}
 	answer := found(Other, objectVersion, "gitVersion")
-	answer.blind = true
+	answer.blind, answer.refuted = true, refuted
 	return answer
 }
 

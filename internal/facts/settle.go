@@ -15,21 +15,22 @@ import (
 const (
 	// DefaultSettleTime outlasts a node's reboot or replacement.
 	DefaultSettleTime = 5 * time.Minute
-	// maxGraceTime outlasts an operator putting back an object that was deleted.
-	maxGraceTime = 10 * time.Second
+	// graceTime outlasts an operator putting back an object that was deleted.
+	graceTime = 10 * time.Second
 )
-
-// GraceTime is how long a claim outlives an ordinary object that it came from.
-func GraceTime(settleTime time.Duration) time.Duration {
-	return min(settleTime, maxGraceTime)
-}
 
 // Published is what Settle needs to know of the past.
 type Published struct {
 	// Values holds the published value of each claim.
 	Values map[string]string
-	// Waiting holds since when each delayed change has been seen.
-	Waiting map[string]time.Time
+	// Waiting holds the delayed changes.
+	Waiting map[string]Change
+}
+
+// Change is a value that has been observed without a break since some time.
+type Change struct {
+	Value string
+	Since time.Time
 }
 
 // Settled is what to publish now.
@@ -44,24 +45,24 @@ type Settled struct {
 // Settle decides each claim. Gains go out at once. Losses go out after they
 // have lasted for settleTime, and never on a guess.
 func Settle(published Published, observed map[string]Answer, now time.Time, settleTime time.Duration) Settled {
-	out := Settled{Published: Published{Values: map[string]string{}, Waiting: map[string]time.Time{}}}
+	out := Settled{Published: Published{Values: map[string]string{}, Waiting: map[string]Change{}}}
 	for _, name := range slices.Sorted(maps.Keys(observed)) {
 		old, answer, rule := published.Values[name], observed[name], builtIn[name]
 		retained := rule.retains(old, answer)
 
 		if delay := rule.delay(old, answer, settleTime); retained == "" && delay > 0 {
-			since, ok := published.Waiting[name]
-			if !ok {
-				since = now
+			change, ok := published.Waiting[name]
+			if !ok || change.Value != answer.Value {
+				change = Change{Value: answer.Value, Since: now}
 			}
-			if due := since.Add(delay); now.Before(due) {
-				retained, out.Waiting[name] = census.RetainedSettling, since
+			if due := change.Since.Add(delay); now.Before(due) {
+				retained, out.Waiting[name] = census.RetainedSettling, change
 				if out.Next.IsZero() || due.Before(out.Next) {
 					out.Next = due
 				}
 			} else if old == "" {
 				// Until the first write succeeds, the wait must not start again.
-				out.Waiting[name] = since
+				out.Waiting[name] = change
 			}
 		}
 
@@ -86,7 +87,7 @@ func (rule claimRule) retains(old string, answer Answer) census.Retention {
 		return ""
 	case rule.immutable:
 		return census.RetainedImmutable
-	case answer.blind && old != Other, slices.Contains(answer.stillPossible, old):
+	case answer.blind && old != Other && !slices.Contains(answer.refuted, old), slices.Contains(answer.stillPossible, old):
 		return census.RetainedEvidenceLost
 	}
 	return ""
@@ -97,8 +98,8 @@ func (rule claimRule) delay(old string, answer Answer, settleTime time.Duration)
 	case old == answer.Value, old == "" && !answer.doubtful:
 		return 0
 	case answer.Value == "" && rule.quickRemoval:
-		return GraceTime(settleTime)
-	case answer.Value == "", answer.doubtful, rule.falls != nil && rule.falls(old, answer):
+		return min(settleTime, graceTime)
+	case answer.Value == "", answer.doubtful, answer.byAbsence, rule.falls != nil && rule.falls(old, answer):
 		return settleTime
 	}
 	return 0
@@ -109,11 +110,21 @@ func (rule claimRule) delay(old string, answer Answer, settleTime time.Duration)
 func versionFalls(published string, observed Answer) bool {
 	old, oldErr := version.ParseGeneric(published)
 	current, err := version.ParseGeneric(observed.Value)
-	return oldErr == nil && err == nil && current.LessThan(old)
+	if oldErr != nil || err != nil {
+		return false
+	}
+	// Any fixed order of suffixes keeps two builds of one version from taking turns.
+	return current.LessThan(old) || (current.EqualTo(old) && observed.Value < published)
 }
 
+// productFalls is false only for a first product, and for a more exact kind of OpenShift.
 func productFalls(published string, observed Answer) bool {
-	return productRank(observed.Value) > productRank(published)
+	refines := isOpenShift(published) && isOpenShift(observed.Value) && productRank(observed.Value) < productRank(published)
+	return published != Other && !refines
+}
+
+func isOpenShift(product string) bool {
+	return strings.HasPrefix(KubeVendor(product), "OpenShift")
 }
 
 func platformFalls(published string, observed Answer) bool {

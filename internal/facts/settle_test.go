@@ -15,7 +15,7 @@ const (
 var start = time.Unix(1_700_000_000, 0)
 
 func TestSettle(t *testing.T) {
-	const aws, vsphere = "aws:///a/i-1", "vsphere://1"
+	const aws, vsphere, eks = "aws:///a/i-1", "vsphere://1", "v1.30.2-eks-db838b0"
 	for name, c := range map[string]struct {
 		claim, published string
 		cluster          *Snapshot
@@ -32,12 +32,20 @@ func TestSettle(t *testing.T) {
 		"unreadable nodes":       {ClaimRegion, "a", cluster(func(s *Snapshot) { s.Nodes.Err = errUnreadable }), "", never, census.RetainedUnknown},
 		"schedulable":            {ClaimSchedulable, "true", cluster(), "false", 0, ""},
 
-		"Other to a product":       {ClaimProduct, Other, cluster(openShiftOn(nil)), "OpenShift", 0, ""},
-		"a product to Other":       {ClaimProduct, "AKS", cluster(node("")), "", never, census.RetainedEvidenceLost},
-		"a more exact product":     {ClaimProduct, "OpenShift", cluster(openShiftOn(nil), serving("aro.openshift.io")), "ARO", 0, ""},
-		"a less exact product":     {ClaimProduct, "ROKS", cluster(openShiftOn(nil), node("")), "OpenShift", settleTime, census.RetainedSettling},
-		"a product with no nodes":  {ClaimProduct, "ROKS", cluster(openShiftOn(nil)), "", never, census.RetainedEvidenceLost},
-		"a group out of discovery": {ClaimProduct, "ARO", cluster(openShiftOn(nil), node("")), "", never, census.RetainedEvidenceLost},
+		"Other to a product":            {ClaimProduct, Other, cluster(openShiftOn(nil)), "OpenShift", 0, ""},
+		"a product to Other":            {ClaimProduct, "AKS", cluster(node("")), "", never, census.RetainedEvidenceLost},
+		"a control-plane node blinks":   {ClaimProduct, Other, cluster(versioned(eks), node("")), "EKS", settleTime, census.RetainedSettling},
+		"and so would the platform":     {ClaimPlatform, Other, cluster(versioned(eks), node("")), "AWS", settleTime, census.RetainedSettling},
+		"EKS Distro with no nodes":      {ClaimProduct, Other, cluster(versioned(eks)), "", never, census.RetainedEvidenceLost},
+		"and its platform":              {ClaimPlatform, Other, cluster(versioned(eks)), "", never, census.RetainedEvidenceLost},
+		"AKS has no control-plane node": {ClaimProduct, "AKS", cluster(node("", controlPlane)), Other, settleTime, census.RetainedSettling},
+		"an unrelated product":          {ClaimProduct, "Talos", cluster(serving("run.tanzu.vmware.com"), node("")), "Tanzu", settleTime, census.RetainedSettling},
+		"a group that is surely gone":   {ClaimProduct, "ARO", cluster(openShiftOn(nil), node(""), confirmed), "OpenShift", settleTime, census.RetainedSettling},
+		"another build answers":         {ClaimKubeVersion, "v1.33.1-gke.200", cluster(versioned("v1.33.1-gke.100")), "v1.33.1-gke.100", settleTime, census.RetainedSettling},
+		"a more exact product":          {ClaimProduct, "OpenShift", cluster(openShiftOn(nil), serving("aro.openshift.io")), "ARO", 0, ""},
+		"a less exact product":          {ClaimProduct, "ROKS", cluster(openShiftOn(nil), node("")), "OpenShift", settleTime, census.RetainedSettling},
+		"a product with no nodes":       {ClaimProduct, "ROKS", cluster(openShiftOn(nil)), "", never, census.RetainedEvidenceLost},
+		"a group out of discovery":      {ClaimProduct, "ARO", cluster(openShiftOn(nil), node("")), "", never, census.RetainedEvidenceLost},
 
 		"Other to a platform":      {ClaimPlatform, Other, cluster(node(aws)), "AWS", 0, ""},
 		"Other to a product's":     {ClaimPlatform, Other, cluster(versioned("v1.30.1-gke.1")), "GCP", 0, ""},
@@ -49,7 +57,7 @@ func TestSettle(t *testing.T) {
 		"an upgrade":                    {ClaimKubeVersion, "v1.32.9", cluster(), "v1.33.1", 0, ""},
 		"an old server answers":         {ClaimKubeVersion, "v1.34.0", cluster(), "v1.33.1", settleTime, census.RetainedSettling},
 		"the ID":                        {ClaimID, "first", cluster(), "", never, census.RetainedImmutable},
-		"an ID with no ClusterVersion":  {ClaimID, "", cluster(serving("project.openshift.io")), "uid", settleTime, ""},
+		"an ID with no ClusterVersion":  {ClaimID, "", cluster(serving("project.openshift.io"), confirmed), "uid", settleTime, ""},
 		"a deleted ClusterVersion":      {ClaimOpenShiftID, "id", cluster(), "", settleTime, census.RetainedSettling},
 		"a deleted console's ConfigMap": {ClaimConsoleURL, "https://c", cluster(), "", 10 * time.Second, census.RetainedSettling},
 	} {
@@ -81,7 +89,7 @@ func TestAnInterruptedLossStartsAgain(t *testing.T) {
 	both, one := cluster(nodeIn("a"), nodeIn("b")), cluster(nodeIn("a"))
 	unreadable := cluster(func(s *Snapshot) { s.Nodes.Err = errUnreadable })
 	var settled Settled
-	for i, s := range []*Snapshot{both, one, one, both, one, one, unreadable, one, one} {
+	for i, s := range []*Snapshot{both, one, one, both, one, one, unreadable, one, one, cluster(node("")), one, one} {
 		settled = Settle(settled.Published, Observe(s), start.Add(time.Duration(i)*4*time.Minute), settleTime)
 		if got := settled.Values[ClaimRegion]; got != "a,b" {
 			t.Fatalf("step %d: the region is %q", i, got)

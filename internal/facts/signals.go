@@ -29,6 +29,8 @@ type sighting struct {
 	verdict  verdict
 	evidence census.Evidence
 	err      error
+	// onAbsence is set when the verdict turns on whether a control-plane node is listed.
+	onAbsence bool
 }
 
 // A signal is a sign of a product.
@@ -83,12 +85,13 @@ func (signals anyOf) look(s *Snapshot) sighting {
 type allOf []signal
 
 func (signals allOf) look(s *Snapshot) sighting {
-	weakest, some := sighting{verdict: yes}, false
+	weakest, some, onAbsence := sighting{verdict: yes}, false, false
 	for _, signal := range signals {
 		seen := signal.look(s)
 		if seen.verdict == no {
 			return seen
 		}
+		onAbsence = onAbsence || seen.onAbsence
 		some = some || seen.verdict >= partly
 		if seen.verdict <= weakest.verdict {
 			weakest = seen
@@ -97,6 +100,7 @@ func (signals allOf) look(s *Snapshot) sighting {
 	if weakest.verdict == unread && some {
 		weakest.verdict = partly
 	}
+	weakest.onAbsence = onAbsence
 	return weakest
 }
 
@@ -177,11 +181,11 @@ func (kind apiKind) look(s *Snapshot) sighting {
 	return inDiscovery(s, schema.GroupKind(kind).String(), s.APIs.Value.Kinds.Has(schema.GroupKind(kind)))
 }
 
-// inDiscovery never says no, because APIs drop out of discovery for moments.
+// inDiscovery says no only when that is confirmed, because APIs drop out of discovery for moments.
 func inDiscovery(s *Snapshot, name string, served bool) sighting {
 	apis := s.APIs
-	apis.Unserved = !served
-	return inRead(apis, func(APIs) (string, string, bool) { return objectDiscovery, name, true })
+	apis.Unserved = !served && !apis.Value.Confirmed
+	return inRead(apis, func(APIs) (string, string, bool) { return objectDiscovery, name, served })
 }
 
 // clusterTypeTag is the value of the cloud resource tag of Red Hat's managed offerings.
@@ -210,9 +214,11 @@ func (c check) look(s *Snapshot) sighting { return c(s) }
 
 var (
 	noControlPlaneNode = check(func(s *Snapshot) sighting {
-		return inRead(s.Nodes, func(nodes []*Node) (string, string, bool) {
+		seen := inRead(s.Nodes, func(nodes []*Node) (string, string, bool) {
 			return objectAllNodes, "metadata.labels", !slices.ContainsFunc(nodes, func(n *Node) bool { return n.ControlPlane })
 		})
+		seen.onAbsence = true
+		return seen
 	})
 	microShiftConfigMap = check(func(s *Snapshot) sighting {
 		return inRead(s.MicroShift, func(m *MicroShift) (string, string, bool) {

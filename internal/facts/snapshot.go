@@ -26,6 +26,8 @@ type Read[T any] struct {
 type APIs struct {
 	Groups sets.Set[string]
 	Kinds  sets.Set[schema.GroupKind]
+	// Confirmed means that the cluster has no CRD or APIService for what is missing.
+	Confirmed bool
 }
 
 // Snapshot is everything that facts are drawn from.
@@ -46,6 +48,9 @@ type Snapshot struct {
 	ConsoleConfig Read[string]
 	ROSALogo      Read[bool]
 	RootCA        Read[string]
+
+	// Hindrances are failures that hide no fact now, but may delay a later one.
+	Hindrances []error
 }
 
 // MicroShift is the content of MicroShift's version ConfigMap.
@@ -65,7 +70,7 @@ func (s *Snapshot) Errors() []error {
 			errs = append(errs, err)
 		}
 	}
-	return errs
+	return append(errs, s.Hindrances...)
 }
 
 // Recall returns the snapshot with each missing API that an earlier claim came

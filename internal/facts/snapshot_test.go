@@ -87,4 +87,6 @@ func openShiftType(platform configv1.PlatformType) trait {
 	return openShiftOn(&configv1.PlatformStatus{Type: platform})
 }
 
+func confirmed(s *Snapshot) { s.APIs.Value.Confirmed = true }
+
 const controlPlane = "node-role.kubernetes.io/control-plane"

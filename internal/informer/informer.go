@@ -5,6 +5,7 @@ package informer
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync"
 	"time"
 
@@ -78,6 +79,11 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 		},
 		WatchFuncWithContext: func(ctx context.Context, list metav1.ListOptions) (watch.Interface, error) {
 			w, err := client.Watch(ctx, narrow(list))
+			// client-go turns a timeout or a closed connection into an empty watch.
+			if err == nil && reflect.TypeOf(w) == reflect.TypeOf(watch.NewEmptyWatch()) {
+				i.noteFailure(ctx, kube.ErrNoAnswer)
+				return w, nil
+			}
 			return w, i.noteWatch(ctx, list, err)
 		},
 	}, example, cache.SharedIndexInformerOptions{

@@ -45,7 +45,7 @@ func Load(flag, path string) (*rest.Config, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %s: %w; correct that file", flag, describePath(rules), err)
 	}
-	if _, err := rest.HTTPClientFor(config); err != nil {
+	if _, err := rest.TLSConfigFor(config); err != nil {
 		return nil, fmt.Errorf("%s: %s has unusable credentials or certificates: %w; get a new kubeconfig", flag, describePath(rules), err)
 	}
 	return config, nil

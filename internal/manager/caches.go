@@ -11,11 +11,15 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/dynamic/dynamicinformer"
 	kubeinformers "k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
 	"open-cluster-management.io/addon-framework/pkg/index"
+	"open-cluster-management.io/addon-framework/pkg/utils"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	addoninformers "open-cluster-management.io/api/client/addon/informers/externalversions"
 	clusterinformers "open-cluster-management.io/api/client/cluster/informers/externalversions"
@@ -41,8 +45,9 @@ const (
 // caches are the process's only informers of the hub. addon-framework finds them
 // in the factories in place of its own, whose tombstones would crash its filters.
 type caches struct {
-	clusters, addOns, infos, inventories, roleBindings *informer.Informer
-	all                                                []*informer.Informer
+	clusters, addOns, managementAddOns, deploymentConfigs, infos, inventories, roleBindings *informer.Informer
+	workManager                                                                             hubobjects.WorkManager
+	all                                                                                     []*informer.Informer
 
 	kubeFactory    kubeinformers.SharedInformerFactory
 	addonFactory   addoninformers.SharedInformerFactory
@@ -67,19 +72,54 @@ func newCaches(clients *clients) (*caches, error) {
 	works := share(c.workFactory.InformerFor, "ManifestWorks", clients.work.WorkV1().ManifestWorks(everywhere), &workv1.ManifestWork{}, labeled)
 	c.infos = informer.New("ManagedClusterInfos", clients.census.ClusterInfoV1beta1().ManagedClusterInfos(everywhere), &clusterinfo.ManagedClusterInfo{}, informer.Options{Transform: hubobjects.TrimInfo})
 	c.inventories = informer.New("ClusterInventories", clients.census.CensusV1alpha1().ClusterInventories(everywhere), &census.ClusterInventory{}, informer.Options{})
-	c.all = []*informer.Informer{
-		c.clusters, c.addOns, c.roleBindings, works, c.infos, c.inventories,
-		share(c.addonFactory.InformerFor, "ClusterManagementAddOns", clients.addon.AddonV1beta1().ClusterManagementAddOns(), &addonv1beta1.ClusterManagementAddOn{}, named),
-		share(c.kubeFactory.InformerFor, "CertificateSigningRequests", clients.kube.CertificatesV1().CertificateSigningRequests(), &certificatesv1.CertificateSigningRequest{}, labeled),
-	}
+	c.managementAddOns = share(c.addonFactory.InformerFor, "ClusterManagementAddOns", clients.addon.AddonV1beta1().ClusterManagementAddOns(), &addonv1beta1.ClusterManagementAddOn{}, named)
+	c.deploymentConfigs = informer.New("AddOnDeploymentConfigs", clients.dynamic.Resource(utils.AddOnDeploymentConfigGVR), &unstructured.Unstructured{}, informer.Options{})
+	csrs := share(c.kubeFactory.InformerFor, "CertificateSigningRequests", clients.kube.CertificatesV1().CertificateSigningRequests(), &certificatesv1.CertificateSigningRequest{}, labeled)
+	c.all = []*informer.Informer{c.clusters, c.addOns, c.managementAddOns, c.deploymentConfigs, c.roleBindings, c.infos, c.inventories, works, csrs}
 
 	return c, errors.Join(
-		c.addOns.AddIndexers(cache.Indexers{index.ManagedClusterAddonByNamespace: index.IndexManagedClusterAddonByNamespace}),
+		c.watchWorkManager(clients),
+		c.addOns.AddIndexers(cache.Indexers{
+			index.ManagedClusterAddonByNamespace: index.IndexManagedClusterAddonByNamespace,
+			index.AddonByConfig:                  index.IndexAddonByConfig,
+		}),
+		c.managementAddOns.AddIndexers(cache.Indexers{index.ClusterManagementAddonByConfig: index.IndexClusterManagementAddonByConfig}),
 		works.AddIndexers(cache.Indexers{
 			index.ManifestWorkByAddon:           index.IndexManifestWorkByAddon,
 			index.ManifestWorkByHostedAddon:     index.IndexManifestWorkByHostedAddon,
 			index.ManifestWorkHookByHostedAddon: index.IndexManifestWorkHookByHostedAddon,
 		}))
+}
+
+func (c *caches) watchWorkManager(clients *clients) error {
+	watch := func(version metav1.GroupVersion, resource string, options informer.Options) *informer.Informer {
+		client := clients.metadata.Resource(schema.GroupVersion(version).WithResource(resource))
+		c.all = append(c.all, informer.New("work-manager's "+resource, client, &metav1.PartialObjectMetadata{}, options))
+		return c.all[len(c.all)-1]
+	}
+	c.workManager = hubobjects.WorkManager{
+		ManagementAddOn: watch(addonv1beta1.GroupVersion, "clustermanagementaddons", informer.Options{Name: addon.WorkManager}),
+		AddOns:          watch(addonv1beta1.GroupVersion, "managedclusteraddons", informer.Options{Name: addon.WorkManager}),
+		Works:           watch(workv1.GroupVersion, "manifestworks", informer.Options{Labels: addonv1beta1.AddonLabelKey + "=" + addon.WorkManager}),
+	}
+	return c.workManager.Works.AddIndexers(cache.Indexers{hubobjects.ByCluster: func(object any) ([]string, error) {
+		return []string{hubobjects.ClusterOf(object.(metav1.Object))}, nil
+	}})
+}
+
+// configFactory gives the framework our informer of its one configuration kind. It calls nothing else.
+type configFactory struct {
+	dynamicinformer.DynamicSharedInformerFactory
+	informer *informer.Informer
+}
+
+func (f configFactory) ForResource(schema.GroupVersionResource) kubeinformers.GenericInformer {
+	return f
+}
+func (f configFactory) Informer() cache.SharedIndexInformer { return f.informer }
+
+func (f configFactory) Lister() cache.GenericLister {
+	return cache.NewGenericLister(f.informer.GetIndexer(), utils.AddOnDeploymentConfigGVR.GroupResource())
 }
 
 // share makes an informer and registers it with a factory's InformerFor.

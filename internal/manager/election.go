@@ -27,8 +27,8 @@ const (
 var errLostLeadership = errors.New("lost the leadership: the Lease could not be renewed in time; check the hub's API server")
 
 // whileLeading runs work once this process leads. The Lease is released only
-// after work has returned, so that two managers never act at once; client-go's
-// ReleaseOnCancel does not wait for that.
+// after work has returned and every request of this term is cancelled;
+// client-go's ReleaseOnCancel does not wait for that.
 func whileLeading(ctx context.Context, client kubernetes.Interface, namespace string, work func(context.Context) error) error {
 	host, err := os.Hostname()
 	if err != nil {

@@ -74,17 +74,19 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 		if err := caches.waitForSync(ctx); err != nil {
 			return err
 		}
-		if err := startAddOn(ctx, clients, caches, options); err != nil {
+		addOn := newAddOn(clients, caches, options)
+		if err := startAddOn(ctx, addOn, clients, caches, options); err != nil {
 			return fmt.Errorf("starting the add-on controllers: %w", err)
 		}
 		hubObjects := &hubobjects.Controller{
 			ClusterClient: clients.cluster.ClusterV1().ManagedClusters(), Client: clients.census,
-			Clusters: caches.clusters, Infos: caches.infos, Inventories: caches.inventories,
+			Clusters: caches.clusters, Infos: caches.infos, Inventories: caches.inventories, AddOns: caches.addOns,
+			WorkManager:      caches.workManager,
 			CopyClientConfig: options.CopyClientConfig,
 		}
 		group.Go(func() error { return hubObjects.Run(ctx) })
 		if options.SelfManagement != nil {
-			group.Go(func() error { return manageSelf(ctx, caches, options) })
+			group.Go(func() error { return manageSelf(ctx, addOn, caches, options) })
 		}
 		klog.FromContext(ctx).Info("Manager started")
 		return nil
@@ -92,23 +94,28 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 	return group.Wait()
 }
 
-// startAddOn starts addon-framework's controllers, which end with ctx.
-func startAddOn(ctx context.Context, clients *clients, caches *caches, options Options) error {
+func newAddOn(clients *clients, caches *caches, options Options) *delivery.AddOn {
 	addOn := &delivery.AddOn{
 		Image:              options.AgentImage,
 		RoleBindings:       clients.kube.RbacV1(),
 		CachedRoleBindings: caches.kubeFactory.Rbac().V1().RoleBindings().Lister(),
+		DeploymentConfigs:  caches.deploymentConfigs,
+		ManagementAddOns:   caches.managementAddOns,
 	}
 	if options.SelfManagement != nil {
 		addOn.SelfManagedCluster = options.SelfManagement.ClusterName
 	}
+	return addOn
+}
+
+// startAddOn starts addon-framework's controllers, which end with ctx.
+func startAddOn(ctx context.Context, addOn *delivery.AddOn, clients *clients, caches *caches, options Options) error {
 	framework := addonmanager.NewBaseAddonManagerImpl(options.Hub)
 	if err := framework.AddAgent(addOn); err != nil {
 		return err
 	}
-	// The dynamic informers are for configuration kinds, of which census declares none.
 	if err := framework.StartWithInformers(ctx, clients.work, caches.workFactory.Work().V1().ManifestWorks(),
-		caches.kubeFactory, caches.addonFactory, caches.clusterFactory, nil); err != nil {
+		caches.kubeFactory, caches.addonFactory, caches.clusterFactory, configFactory{informer: caches.deploymentConfigs}); err != nil {
 		return err
 	}
 

@@ -27,6 +27,7 @@ var ocmAPIs = []kube.Requirement{
 	{Resource: schema.GroupVersion(workv1.GroupVersion).WithResource("manifestworks"), Cure: installOCM},
 	{Resource: schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("managedclusteraddons"), Cure: upgradeOCM},
 	{Resource: schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("clustermanagementaddons"), Cure: upgradeOCM},
+	{Resource: schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("addondeploymentconfigs"), Cure: upgradeOCM},
 }
 
 // preflight finds what would otherwise be retried for ever, before the election,

@@ -1,6 +1,7 @@
 package manager
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -19,7 +20,7 @@ import (
 
 // manageSelf runs the agent in this process for as long as the hub's own cluster
 // has joined and has the add-on.
-func manageSelf(ctx context.Context, caches *caches, options Options) error {
+func manageSelf(ctx context.Context, delivered *delivery.AddOn, caches *caches, options Options) error {
 	name := options.SelfManagement.ClusterName
 	changed := make(chan struct{}, 1)
 	handler := informer.OnChange(func(object metav1.Object) {
@@ -35,19 +36,18 @@ func manageSelf(ctx context.Context, caches *caches, options Options) error {
 			return err
 		}
 	}
-	wanted := func() string {
-		return selfNamespace(informer.Get[*clusterv1.ManagedCluster](caches.clusters, name),
+	wanted := func(current string) string {
+		return selfNamespace(delivered, current, informer.Get[*clusterv1.ManagedCluster](caches.clusters, name),
 			informer.Get[*addonv1beta1.ManagedClusterAddOn](caches.addOns, cache.NewObjectName(name, addon.Name).String()))
 	}
 
-	for ctx.Err() == nil {
-		namespace := wanted()
+	for namespace := wanted(""); ctx.Err() == nil; namespace = wanted(namespace) {
 		term, endTerm := context.WithCancel(ctx)
 		ended := make(chan struct{})
 		go func() {
 			defer close(ended)
 			defer endTerm()
-			for term.Err() == nil && wanted() == namespace {
+			for term.Err() == nil && wanted(namespace) == namespace {
 				select {
 				case <-changed:
 				case <-term.Done():
@@ -80,11 +80,18 @@ func runSelfAgent(ctx context.Context, namespace string, options Options) error 
 }
 
 // selfNamespace returns the install namespace, or nothing when no agent should run.
-func selfNamespace(cluster *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn) string {
+func selfNamespace(delivered *delivery.AddOn, current string, cluster *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn) string {
 	if cluster == nil || addOn == nil || cluster.DeletionTimestamp != nil || addOn.DeletionTimestamp != nil ||
-		!meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionJoined) ||
-		!meta.IsStatusConditionTrue(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) {
+		!meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionJoined) {
 		return ""
 	}
-	return delivery.InstallNamespace(addOn)
+	// A cluster that waits for its turn in a rollout, or whose config is missing, keeps its agent.
+	if namespace, err := delivered.InstallNamespace(addOn); err == nil &&
+		meta.IsStatusConditionTrue(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) {
+		return namespace
+	}
+	if meta.FindStatusCondition(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnManifestApplied) != nil {
+		return cmp.Or(current, addOn.Status.Namespace)
+	}
+	return current
 }

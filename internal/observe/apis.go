@@ -45,7 +45,9 @@ type apiWatch struct {
 }
 
 func newAPIWatch(c *clients, mapper meta.RESTMapper) *apiWatch {
-	w := &apiWatch{query: newQuery("API discovery", func() (facts.APIs, error) { return discover(c.discovery, mapper) })}
+	w := &apiWatch{query: newQuery("API discovery", func() (facts.APIs, error) { return discover(c.discovery, mapper) },
+		500*time.Millisecond, 3*time.Second)}
+	w.incomplete = func(apis facts.APIs) bool { return w.missing(apis).Len() > 0 }
 	for _, resource := range announcers {
 		w.announcers = append(w.announcers, informer.Own(informer.New(resource.Resource, c.metadata.Resource(resource),
 			&metav1.PartialObjectMetadata{}, informer.Options{Transform: keepName})))
@@ -53,37 +55,82 @@ func newAPIWatch(c *clients, mapper meta.RESTMapper) *apiWatch {
 	return w
 }
 
+// missing returns the wanted groups in which discovery lacks something that a CRD
+// or an APIService announces, as when an aggregated API server is down.
+func (w *apiWatch) missing(apis facts.APIs) sets.Set[string] {
+	crds, services := w.announcers[0], w.announcers[1]
+	groups, kinds := wantedAPIs()
+	missing, withCRDs := sets.New[string](), sets.New[string]()
+	for _, name := range crds.GetStore().ListKeys() {
+		withCRDs.Insert(groupOf(name))
+	}
+	announced := withCRDs.Clone()
+	for _, name := range services.GetStore().ListKeys() {
+		announced.Insert(groupOf(name))
+	}
+	for kind := range kinds {
+		resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
+		hasCRD := informer.Get[metav1.Object](crds, resource.GroupResource().String()) != nil
+		if aggregated := crds.Err() == nil && announced.Has(kind.Group) && !withCRDs.Has(kind.Group); (hasCRD || aggregated) && !apis.Kinds.Has(kind) {
+			missing.Insert(kind.Group)
+		}
+	}
+	return missing.Union(groups.Intersection(announced).Difference(apis.Groups))
+}
+
+func groupOf(announcer string) string {
+	_, group, _ := strings.Cut(announcer, ".")
+	return group
+}
+
+// read returns discovery's answer, the groups that it wrongly lacks, and why a new API may go unnoticed.
+func (w *apiWatch) read() (apis facts.Read[facts.APIs], missing sets.Set[string], hindrances []error) {
+	apis.Value, apis.Err = w.get()
+	for _, source := range w.announcers {
+		if err := source.Err(); err != nil {
+			hindrances = append(hindrances, err)
+		}
+	}
+	missing = w.missing(apis.Value)
+	apis.Value.Confirmed = apis.Err == nil && len(hindrances) == 0 && missing.Len() == 0
+	return apis, missing, hindrances
+}
+
 func keepName(object any) (any, error) {
 	if m, ok := object.(*metav1.PartialObjectMetadata); ok {
-		m.ObjectMeta = metav1.ObjectMeta{Name: m.Name, ResourceVersion: m.ResourceVersion, CreationTimestamp: m.CreationTimestamp}
+		m.ObjectMeta = metav1.ObjectMeta{Name: m.Name, ResourceVersion: m.ResourceVersion}
 	}
 	return object, nil
 }
 
 func (w *apiWatch) run(ctx context.Context, changed func()) {
 	groups, _ := wantedAPIs()
-	announce := func(object metav1.Object) {
-		if _, group, _ := strings.Cut(object.GetName(), "."); groups.Has(group) {
+	events := informer.OnChange(func(object metav1.Object) {
+		if groups.Has(groupOf(object.GetName())) {
 			w.request()
 		}
-	}
-	// What is older than this is in the first answer from discovery.
-	known := time.Now().Add(-informer.Patience)
-	events := informer.OnChange(announce)
+	})
 	handler := cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(object any, initial bool) {
-			if m, ok := object.(metav1.Object); ok && (!initial || m.GetCreationTimestamp().After(known)) {
-				announce(m)
+			if !initial {
+				events.OnAdd(object, initial)
 			}
 		},
 		UpdateFunc: events.OnUpdate,
 		DeleteFunc: events.OnDelete,
 	}
+	// The first list counts only if discovery, having answered already, disagrees with it.
+	listed := func() {
+		if apis, err := w.get(); err == nil && w.incomplete(apis) {
+			w.request()
+		}
+		changed()
+	}
 
 	var running sync.WaitGroup
 	defer running.Wait()
 	for _, source := range w.announcers {
-		running.Go(func() { source.Run(ctx, handler, func() {}) })
+		running.Go(func() { source.Run(ctx, handler, listed) })
 	}
 	w.query.run(ctx, changed)
 }

@@ -12,6 +12,7 @@ import (
 	oauthclient "github.com/openshift/client-go/oauth/clientset/versioned/typed/oauth/v1"
 	operatorclient "github.com/openshift/client-go/operator/clientset/versioned/typed/operator/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
@@ -111,10 +112,11 @@ func (c *Cluster) Run(ctx context.Context, changed func()) {
 // source that has only just been asked has the error informer.ErrPending.
 func (c *Cluster) Snapshot() (snapshot facts.Snapshot, nodeChanges int) {
 	snapshot.GitVersion.Value, snapshot.GitVersion.Err = c.version.get()
-	snapshot.APIs.Value, snapshot.APIs.Err = c.apis.get()
+	var missing sets.Set[string]
+	snapshot.APIs, missing, snapshot.Hindrances = c.apis.read()
 	snapshot.Nodes, nodeChanges = c.nodes.read()
 	for _, watch := range c.objects {
-		watch.store(&snapshot, watch.read(snapshot.APIs))
+		watch.store(&snapshot, watch.read(snapshot.APIs, missing))
 	}
 	return snapshot, nodeChanges
 }

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -11,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/cluster-census/census/internal/facts"
@@ -138,9 +140,12 @@ type objectWatch struct {
 	started atomic.Bool
 }
 
-func (w *objectWatch) read(apis facts.Read[facts.APIs]) facts.Read[runtime.Object] {
+func (w *objectWatch) read(apis facts.Read[facts.APIs], missing sets.Set[string]) facts.Read[runtime.Object] {
 	served, err := w.isServed(apis.Value), w.source.Err()
 	if !served && (!w.started.Load() || apierrors.IsNotFound(err)) {
+		if apis.Err == nil && slices.ContainsFunc(w.needs, func(kind schema.GroupKind) bool { return missing.Has(kind.Group) }) {
+			return facts.Read[runtime.Object]{Err: fmt.Errorf("cannot read %s: its API is installed but not served; check its CRD or APIService", w)}
+		}
 		return facts.Read[runtime.Object]{Err: apis.Err, Unserved: apis.Err == nil}
 	}
 	if err != nil {

@@ -21,24 +21,24 @@ const (
 	maxRetry       = 20 * time.Second
 )
 
-// followUps repeat a requested query, as the answer can lag behind the sign
-// that it changed: API servers update discovery, and restart, one at a time.
-var followUps = []time.Duration{500 * time.Millisecond, 3 * time.Second}
-
 // query is a source that cannot be watched. It is asked again on request.
 type query[T any] struct {
 	what     string
 	ask      func() (T, error)
 	requests chan struct{}
+	// incomplete, if set, tells an answer that is usable but must be asked for again.
+	incomplete func(T) bool
+	// followUps repeat a requested query, as its answer can lag behind the sign that it changed.
+	followUps []time.Duration
 
 	mu    sync.Mutex
 	value T
 	err   error
 }
 
-func newQuery[T any](what string, ask func() (T, error)) *query[T] {
+func newQuery[T any](what string, ask func() (T, error), followUps ...time.Duration) *query[T] {
 	return &query[T]{
-		what: what, ask: ask, requests: make(chan struct{}, 1),
+		what: what, ask: ask, followUps: followUps, requests: make(chan struct{}, 1),
 		err: fmt.Errorf("%s: %w", what, informer.ErrPending),
 	}
 }
@@ -76,7 +76,7 @@ func (q *query[T]) run(ctx context.Context, changed func()) {
 		changed()
 
 		delay := safetyInterval
-		if err != nil {
+		if err != nil || (q.incomplete != nil && q.incomplete(value)) {
 			delay, retry = retry, min(2*retry, maxRetry)
 		} else if retry = minRetry; len(pending) > 0 {
 			delay, pending = pending[0], pending[1:]
@@ -85,7 +85,7 @@ func (q *query[T]) run(ctx context.Context, changed func()) {
 		case <-ctx.Done():
 			return
 		case <-q.requests:
-			pending = followUps
+			pending = q.followUps
 		case <-time.After(wait.Jitter(delay, 0.25)):
 		}
 	}
@@ -110,5 +110,5 @@ func newServerVersion(client discovery.ServerVersionInterface) *serverVersion {
 			return "", err
 		}
 		return info.GitVersion, nil
-	})
+	}, 500*time.Millisecond, 3*time.Second, time.Minute, 2*time.Minute) // API servers are upgraded one at a time.
 }

@@ -23,6 +23,21 @@ func isOurs(claim *clusterv1alpha1.ClusterClaim) bool {
 	return ok
 }
 
+// isWorkManagers reports whether a claim has exactly the marks of one that work-manager made.
+func isWorkManagers(claim *clusterv1alpha1.ClusterClaim) bool {
+	for key := range newClaim(claim.Name, "").Labels {
+		if _, has := claim.Labels[key]; has == (key == census.LabelManaged) {
+			return false
+		}
+	}
+	return true
+}
+
+// mayKeep reports whether census may write a claim while it has the mandate.
+func mayKeep(claim *clusterv1alpha1.ClusterClaim) bool {
+	return isOurs(claim) || isWorkManagers(claim)
+}
+
 func isLabelClaim(claim *clusterv1alpha1.ClusterClaim) bool {
 	_, ok := claim.Labels[labelSpokeOnly]
 	return ok && !facts.IsBuiltIn(claim.Name)
@@ -47,6 +62,8 @@ func newClaim(name, value string) *clusterv1alpha1.ClusterClaim {
 type claimChange struct {
 	name, value string
 	old         *clusterv1alpha1.ClusterClaim
+	// release takes our label off, and otherwise it is put on.
+	release bool
 }
 
 // planClaims returns the changes that make our claims equal the wanted ones, by
@@ -55,7 +72,7 @@ type claimChange struct {
 func planClaims(existing map[string]*clusterv1alpha1.ClusterClaim, factClaims, labelClaims map[string]string) (changes []claimChange, clashes []string) {
 	wanted := map[string]string{}
 	for name, claim := range existing {
-		if isOurs(claim) && (facts.IsBuiltIn(name) || (isLabelClaim(claim) && labelClaims != nil)) {
+		if mayKeep(claim) && (facts.IsBuiltIn(name) || (isLabelClaim(claim) && labelClaims != nil)) {
 			wanted[name] = ""
 		}
 	}
@@ -64,12 +81,22 @@ func planClaims(existing map[string]*clusterv1alpha1.ClusterClaim, factClaims, l
 
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		switch old, value := existing[name], wanted[name]; {
-		case old != nil && old.Spec.Value == value && value != "":
-		case old == nil || isOurs(old):
+		case old != nil && old.Spec.Value == value && value != "" && !isWorkManagers(old):
+		case old == nil || mayKeep(old):
 			changes = append(changes, claimChange{name: name, value: value, old: old})
 		case name != facts.ClaimID: // Whoever sets the ID first is right.
 			clashes = append(clashes, fmt.Sprintf("claim %s belongs to someone else and has another value: delete it to let census set it", name))
 		}
 	}
 	return changes, clashes
+}
+
+// planRelease hands work-manager the claims that it keeps, as they are.
+func planRelease(existing map[string]*clusterv1alpha1.ClusterClaim) (changes []claimChange) {
+	for name, claim := range existing {
+		if isOurs(claim) && claim.Spec.Value != "" && (facts.IsBuiltIn(name) || isLabelClaim(claim)) {
+			changes = append(changes, claimChange{name: name, value: claim.Spec.Value, old: claim, release: true})
+		}
+	}
+	return changes
 }

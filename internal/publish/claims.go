@@ -15,6 +15,7 @@ import (
 	"github.com/cluster-census/census/internal/facts"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 )
 
@@ -63,11 +64,10 @@ func (w *claimWriter) sync(ctx context.Context, _ string) error {
 		return nil // The event that changed the claims also brings a new report.
 	}
 
-	labelClaims, labelClashes := w.labelClaims()
-	changes, clashes := planClaims(existing, report.Values, labelClaims)
+	changes, clashes := w.plan(report, existing)
 	errs := w.apply(ctx, changes)
 
-	outcome := claimOutcome{clashes: append(clashes, labelClashes...)}
+	outcome := claimOutcome{clashes: clashes}
 	for _, err := range errs {
 		if !kube.IsStale(err) {
 			outcome.failures = append(outcome.failures, err.Error())
@@ -78,6 +78,19 @@ func (w *claimWriter) sync(ctx context.Context, _ string) error {
 		w.setOutcome(outcome)
 	}
 	return errors.Join(errs...)
+}
+
+func (w *claimWriter) plan(report *report, existing map[string]*clusterv1alpha1.ClusterClaim) (changes []claimChange, clashes []string) {
+	switch report.mandate {
+	case keeping:
+		labelClaims, labelClashes := w.labelClaims()
+		changes, clashes = planClaims(existing, report.Values, labelClaims)
+		return changes, append(clashes, labelClashes...)
+	case yielding:
+		return planRelease(existing), nil
+	default:
+		return nil, nil
+	}
 }
 
 // existing returns the claims, and whether the report has seen the built-in ones as they are now.
@@ -108,11 +121,11 @@ func (w *claimWriter) labelClaims() (claims map[string]string, clashes []string)
 		return facts.LabelClaims(info.Labels)
 	}
 
-	// The hub puts a deleted ManagedClusterInfo back.
+	// The hub puts a deleted ManagedClusterInfo back, once it has a manager.
 	if w.infoMissing.IsZero() {
 		w.infoMissing = time.Now()
 	}
-	if left := facts.GraceTime(w.SettleTime) - time.Since(w.infoMissing); left > 0 {
+	if left := w.SettleTime - time.Since(w.infoMissing); left > 0 {
 		w.TriggerAfter(left)
 		return nil, nil
 	}
@@ -132,7 +145,7 @@ func (w *claimWriter) apply(ctx context.Context, changes []claimChange) []error 
 			failed[change.name], errs = last, append(errs, last.err)
 			continue
 		}
-		klog.FromContext(ctx).Info("Claim changed", "claim", change.name, "value", change.value)
+		klog.FromContext(ctx).Info("Claim changed", "claim", change.name, "value", change.value, "released", change.release)
 		if replaced[change.name] = ""; change.old != nil {
 			replaced[change.name] = change.old.ResourceVersion
 		}
@@ -156,7 +169,10 @@ func (w *claimWriter) write(ctx context.Context, change claimChange) error {
 		err = w.Claims.Delete(ctx, change.name, *metav1.NewRVDeletionPrecondition(change.old.ResourceVersion))
 	} else {
 		updated := change.old.DeepCopy()
-		updated.Spec.Value = change.value
+		updated.Spec.Value, updated.Labels[census.LabelManaged] = change.value, "true"
+		if change.release {
+			delete(updated.Labels, census.LabelManaged)
+		}
 		_, err = kube.Patch(ctx, w.Claims, change.old, updated)
 	}
 	if apierrors.IsNotFound(err) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	configv1 "github.com/openshift/api/config/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
@@ -26,8 +27,8 @@ func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
 		state: s, kind: "ManagedClusterInfo", source: s.infoSource,
 		client: s.Hub.ClusterInfoV1beta1().ManagedClusterInfos(s.ClusterName),
 		update: func(info *clusterinfo.ManagedClusterInfo, report *report) {
-			if !kube.IsOffline(info.Status.Conditions) {
-				updateInfo(&info.Status, report, s.effectiveClaims(report), s.outcome.Load())
+			if report.mandate == keeping && !kube.IsOffline(info.Status.Conditions) {
+				updateInfo(&info.Status, report, s.effectiveClaims(report, &info.Status), s.outcome.Load())
 			}
 		},
 	}
@@ -36,10 +37,14 @@ func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
 }
 
 // effectiveClaims are the values that Placements see: someone else's claim wins over our fact.
-func (s *state) effectiveClaims(report *report) map[string]string {
+func (s *state) effectiveClaims(report *report, old *clusterinfo.ClusterInfoStatus) map[string]string {
+	// Claims that cannot be read may hold such a value, so what has been reported stays.
+	if report.claimVersions == nil && old.KubeVendor != "" && !apierrors.IsNotFound(s.claimSource.Err()) {
+		return nil
+	}
 	claims := maps.Clone(report.Values)
 	for _, claim := range informer.List[*clusterv1alpha1.ClusterClaim](s.claimSource) {
-		if !isOurs(claim) && claim.Spec.Value != "" {
+		if !mayKeep(claim) && claim.Spec.Value != "" {
 			claims[claim.Name] = claim.Spec.Value
 		}
 	}

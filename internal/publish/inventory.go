@@ -45,7 +45,11 @@ func updateInventory(status *census.ClusterInventoryStatus, report *report, outc
 		if len(outcome.failures) > 0 {
 			failedReason = "WriteFailed"
 		}
+		reason, message := "Published", "Every claim is published"
+		if report.mandate != keeping {
+			reason, message = "Yielded", "work-manager keeps the ManagedClusterInfo and the claims that both know"
+		}
 		meta.SetStatusCondition(&status.Conditions, kube.Condition(census.ConditionClaimsPublished,
-			"Published", "Every claim is published", failedReason, slices.Concat(outcome.failures, outcome.clashes)))
+			reason, message, failedReason, slices.Concat(outcome.failures, outcome.clashes)))
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
+	"k8s.io/utils/ptr"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/cluster-census/census/internal/controller"
@@ -23,6 +25,7 @@ type report struct {
 	// problems say which sources are unreadable or invalid.
 	problems    []string
 	nodeChanges int
+	mandate     mandate
 	// claimVersions holds the resource version of each claim that the report
 	// took into account, or is nil when claims could not be read.
 	claimVersions map[string]string
@@ -32,37 +35,45 @@ type reporter struct {
 	*controller.Controller
 	*state
 	reported func()
+	mandates mandateReader
+	seenSpec atomic.Pointer[census.ClusterInventorySpec]
 }
 
 func newReporter(s *state, reported func()) *reporter {
-	r := &reporter{state: s, reported: reported}
+	r := &reporter{state: s, reported: reported, mandates: mandateReader{state: s}}
 	r.Controller = controller.New("facts", r.sync)
 	return r
 }
 
-// inventoryChanged matters only before the first report, which may start from the inventory.
+// inventoryChanged passes over changes to the status, except before the first report, which may start from it.
 func (r *reporter) inventoryChanged() {
-	if r.report.Load() == nil {
+	spec := r.spec()
+	if !ptr.Equal(r.seenSpec.Swap(spec), spec) || r.report.Load() == nil {
 		r.Trigger()
 	}
 }
 
 func (r *reporter) sync(context.Context, string) error {
 	snapshot, nodeChanges := r.Cluster.Snapshot()
-	published, claimVersions, err := r.published()
+	now := time.Now()
+	mandate, handover, mandateErr := r.mandates.read(now)
+	if handover > 0 {
+		r.TriggerAfter(handover)
+	}
+	published, claimVersions, err := r.published(mandate)
 	// A pending source triggers another sync when it answers, fails or is overdue.
-	if errors.Is(errors.Join(append(snapshot.Errors(), err)...), informer.ErrPending) {
+	if errors.Is(errors.Join(append(snapshot.Errors(), err, mandateErr)...), informer.ErrPending) {
 		return nil
 	}
 
 	snapshot = snapshot.Recall(published.Values)
 	observed := facts.Observe(&snapshot)
-	now := time.Now()
 	next := &report{
 		snapshot:      snapshot,
 		Settled:       facts.Settle(published, observed, now, r.SettleTime),
 		problems:      problems(&snapshot, observed),
 		nodeChanges:   nodeChanges,
+		mandate:       mandate,
 		claimVersions: claimVersions,
 	}
 	if !next.Next.IsZero() {
@@ -75,7 +86,7 @@ func (r *reporter) sync(context.Context, string) error {
 
 // published returns the values to settle against. Our claims are the record
 // that outlives a restart; without them it is the inventory.
-func (r *reporter) published() (published facts.Published, claimVersions map[string]string, err error) {
+func (r *reporter) published(mandate mandate) (published facts.Published, claimVersions map[string]string, err error) {
 	last := r.report.Load()
 	if last != nil {
 		published = last.Published
@@ -83,7 +94,6 @@ func (r *reporter) published() (published facts.Published, claimVersions map[str
 	if err := r.claimSource.Err(); err != nil {
 		if last == nil {
 			published.Values = map[string]string{}
-			err = errors.Join(err, r.inventorySource.Err())
 			if inventory := informer.Get[*census.ClusterInventory](r.inventorySource, r.hubKey()); inventory != nil {
 				for _, fact := range inventory.Status.Facts {
 					published.Values[fact.Name] = fact.Value
@@ -102,7 +112,7 @@ func (r *reporter) published() (published facts.Published, claimVersions map[str
 		// Once a claim has been seen, memory comes first, so that an edit to it is
 		// undone and not settled against. Deleting it drops a retained value.
 		seen := last != nil && last.claimVersions[claim.Name] != "" && claim.Name != facts.ClaimID
-		if isOurs(claim) && !seen {
+		if (isOurs(claim) && !seen) || (mandate == keeping && isWorkManagers(claim)) {
 			values[claim.Name] = claim.Spec.Value
 		} else {
 			values[claim.Name] = published.Values[claim.Name]

@@ -39,7 +39,7 @@ func TestLeadershipIsHandedOverOnSIGTERM(t *testing.T) {
 		expect.Eventually(t, func() error { return standby.Probe(t.Context()) })
 	}
 	expect.Throughout(t, 3*time.Second, func() error {
-		return expect.Equal(1, len(slices.DeleteFunc(requests(t, bed.Hub, managerName), func(r controlplane.Request) bool { return r.Resource != "manifestworks" })))
+		return expect.Equal(1, len(slices.DeleteFunc(requests(t, bed.Hub, managerName), func(r controlplane.Request) bool { return r.Resource != "clusterinventories" })))
 	})
 
 	t.Log("Stop kills a process that is still there after five seconds")

@@ -10,12 +10,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/controlplane"
 	"github.com/cluster-census/census/test/testbed/expect"
 	"github.com/cluster-census/census/test/testbed/fixture"
+	"github.com/cluster-census/census/test/testbed/standin"
 )
 
 const (
@@ -30,8 +32,8 @@ func TestMain(m *testing.M) {
 	os.Exit(testbed.RunTests(m, &bed))
 }
 
-func addSpoke(t testing.TB, name string, look fixture.Cluster) (*testbed.Cluster, testbed.HubView) {
-	spoke, err := bed.AddSpoke(t.Context(), name, look)
+func addSpoke(t testing.TB, name string, look fixture.Cluster, options ...testbed.JoinOption) (*testbed.Cluster, testbed.HubView) {
+	spoke, err := bed.AddSpoke(t.Context(), name, look, options...)
 	expect.NoError(t, err)
 	t.Cleanup(func() { bed.RemoveSpoke(spoke) })
 	return spoke, bed.View(t, name)
@@ -41,6 +43,11 @@ func addSpoke(t testing.TB, name string, look fixture.Cluster) (*testbed.Cluster
 func enable(view testbed.HubView, addOn *addonv1beta1.ManagedClusterAddOn) {
 	view.T.Helper()
 	expect.NoError(view.T, view.Hub.Create(view.T.Context(), addOn))
+	awaitAgent(view)
+}
+
+func awaitAgent(view testbed.HubView) {
+	view.T.Helper()
 	expect.Eventually(view.T, func() error {
 		return errors.Join(
 			expect.Condition(view.AddOn().Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable, metav1.ConditionTrue, "LeaseUpdated"),
@@ -52,4 +59,35 @@ func requests(t testing.TB, cluster *testbed.Cluster, userAgent string) []contro
 	all, err := cluster.Requests(userAgent)
 	expect.NoError(t, err)
 	return all
+}
+
+func claims(t testing.TB, cluster *testbed.Cluster) map[string]clusterv1alpha1.ClusterClaim {
+	var list clusterv1alpha1.ClusterClaimList
+	expect.NoError(t, cluster.Client.List(t.Context(), &list))
+	byName := map[string]clusterv1alpha1.ClusterClaim{}
+	for _, claim := range list.Items {
+		byName[claim.Name] = claim
+	}
+	return byName
+}
+
+// awaitNewPod waits until the one agent on the cluster is not old.
+func awaitNewPod(t testing.TB, cluster *testbed.Cluster, old *standin.Pod) (pod *standin.Pod) {
+	t.Helper()
+	expect.Eventually(t, func() error {
+		pods := cluster.Kubelet.Pods(agentName)
+		if len(pods) != 1 || pods[0] == old {
+			return errors.New("the agent has not been replaced")
+		}
+		pod = pods[0]
+		return pod.Probe(t.Context())
+	})
+	return pod
+}
+
+// expectReporting adds a node, and waits until the hub lists it.
+func expectReporting(view testbed.HubView, spoke *testbed.Cluster, node string) {
+	view.T.Helper()
+	expect.NoError(view.T, spoke.Client.Create(view.T.Context(), fixture.Node(node, "")))
+	expect.Eventually(view.T, func() error { return expect.Equal("True", view.Ready()[node]) })
 }

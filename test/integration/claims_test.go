@@ -14,6 +14,7 @@ import (
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/expect"
+	"github.com/cluster-census/census/test/testbed/faults"
 	"github.com/cluster-census/census/test/testbed/fixture"
 )
 
@@ -159,13 +160,21 @@ func TestOtherPeoplesClaimsStay(t *testing.T) {
 	stray.Labels = map[string]string{"open-cluster-management.io/hub-managed": "", "open-cluster-management.io/spoke-only": ""}
 	s.apply(userClaim(facts.ClaimID, "chosen"), userClaim(facts.ClaimPlatform, "Nutanix"), userClaim(facts.ClaimRegion, "basement"), stray)
 	s.config.SettleTime = time.Millisecond
-	s.startSynced()
+	stop := s.startSynced()
 
 	claims := s.claims()
 	expect.NoError(t, expect.Equal([]string{"chosen", "Nutanix", "basement", "1"},
 		[]string{claims[facts.ClaimID], claims[facts.ClaimPlatform], claims[facts.ClaimRegion], claims["stray"]}))
 	expect.NoError(t, expect.Equal("Nutanix", s.Info().Status.CloudVendor))
 	s.awaitCondition(census.ConditionClaimsPublished, metav1.ConditionFalse, "claim "+facts.ClaimPlatform+" belongs to someone else")
+
+	t.Log("theirs still counts after a restart at which claims cannot be read")
+	stop()
+	s.spokeLink.Break(faults.On("clusterclaims", http.StatusForbidden))
+	s.start()
+	s.awaitSynced(metav1.ConditionFalse, "cannot read ClusterClaims")
+	expect.NoError(t, expect.Equal("Nutanix", s.Info().Status.CloudVendor))
+	s.spokeLink.Heal()
 
 	s.delete(s.claim(facts.ClaimPlatform))
 	s.awaitClaim(facts.ClaimPlatform, "VSphere")

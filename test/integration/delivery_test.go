@@ -65,7 +65,7 @@ func TestHubRightsGoToTheClustersOwnAgent(t *testing.T) {
 	}
 	subjects := []rbacv1.Subject{{
 		APIGroup: rbacv1.GroupName, Kind: "User", Name: "system:open-cluster-management:cluster:" + view.Name + ":addon:census:agent:census-agent",
-	}}
+	}, {Kind: "ServiceAccount", Namespace: view.Name, Name: "census-agent"}}
 	expect.NoError(t, expect.Equal(subjects, binding().Subjects))
 
 	identity := agentIdentity(bed.Hub.Cluster, view.Name).Impersonate

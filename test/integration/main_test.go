@@ -40,6 +40,8 @@ var bed *testbed.Bed
 
 func TestMain(m *testing.M) {
 	klog.SetLogger(logr.Discard())
+	// These tests make ManagedClusters that have no klusterlet, which only the stand-in leaves alone.
+	_, _ = os.Unsetenv("OCM_BIN"), os.Unsetenv("OCM_SRC")
 	os.Exit(testbed.RunTests(m, &bed))
 }
 

@@ -78,8 +78,9 @@ func TestManagerReadsFromCachesAndRestartsQuietly(t *testing.T) {
 			t.Errorf("%s was not read from a cache", r.URL)
 		}
 		if r.URL.Query().Get("watch") == "true" {
-			if watches[r.URL.Path]++; watches[r.URL.Path] > 1 {
-				t.Errorf("%s is watched twice", r.URL.Path)
+			watched := r.URL.Path + " " + r.URL.Query().Get("fieldSelector") + r.URL.Query().Get("labelSelector")
+			if watches[watched]++; watches[watched] > 1 {
+				t.Errorf("%s is watched twice", watched)
 			}
 		}
 	}

@@ -150,7 +150,7 @@ func TestOpenShiftOutagesLoseNothing(t *testing.T) {
 		name, message string
 		begin, end    func()
 	}{
-		{"missing from discovery", "no longer served", func() { s.serveOpenShift(look, false) }, func() { s.serveOpenShift(look, true) }},
+		{"missing from discovery", "not served", func() { s.serveOpenShift(look, false) }, func() { s.serveOpenShift(look, true) }},
 		{"500", "500", func() { s.spokeLink.Break(faults.On("openshift", http.StatusInternalServerError)) }, s.spokeLink.Heal},
 		{"403", "403", func() { s.spokeLink.Break(faults.On("openshift", http.StatusForbidden)) }, s.spokeLink.Heal},
 		{"everything fails", "cannot read nodes", func() { s.spokeLink.Break(faults.On("/", http.StatusServiceUnavailable)) }, s.spokeLink.Heal},
@@ -178,23 +178,38 @@ func TestOpenShiftOutagesLoseNothing(t *testing.T) {
 	}
 }
 
-func TestClusterIDIsNeverInvented(t *testing.T) {
+func TestDeletedCRDsLoseNoClaim(t *testing.T) {
 	t.Parallel()
 	s := newSpoke(t, fixture.OpenShift(1))
+	s.config.SettleTime = 5 * time.Second
+	s.startSynced()
+	for _, kind := range []string{"ClusterVersion", "Infrastructure", "APIServer"} {
+		s.delete(fixture.CRD("config.openshift.io", kind))
+	}
+	s.awaitSynced(metav1.ConditionFalse, "the ClusterVersion API is no longer served")
+	want := s.openShiftClaims()
+	expect.Throughout(t, s.config.SettleTime+time.Second, func() error { return expect.Equal(want, s.claims()) })
+}
+
+func TestClusterIDIsNeverInvented(t *testing.T) {
+	t.Parallel()
+	look := fixture.OpenShift(1)
+	s := newSpoke(t, look)
 	s.config.SettleTime = time.Millisecond
-	for _, rule := range []faults.Rule{
-		faults.On("clusterversions", http.StatusForbidden),
-		faults.On("/apis?", http.StatusInternalServerError),
+	for _, fail := range []func(){
+		func() { s.spokeLink.Break(faults.On("clusterversions", http.StatusForbidden)) },
+		func() { s.spokeLink.Break(faults.On("/apis?", http.StatusInternalServerError)) },
+		func() { s.spokeLink.Heal(); s.serveOpenShift(look, false) },
 	} {
-		s.spokeLink.Break(rule)
+		fail()
 		stop := s.start()
 		s.awaitClaim(facts.ClaimSchedulable, "true")
 		expect.Throughout(t, time.Second, func() error { return expect.Equal("", s.claims()[facts.ClaimID]) })
 		stop()
 		s.delete(s.claim(facts.ClaimSchedulable))
 	}
-	s.spokeLink.Heal()
 	s.start()
+	s.serveOpenShift(look, true)
 	s.awaitClaim(facts.ClaimID, openShiftID)
 }
 

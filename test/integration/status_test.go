@@ -78,7 +78,7 @@ func TestClaimsDoNotWaitForTheHub(t *testing.T) {
 	t.Parallel()
 	s := newSpoke(t, fixture.GKE())
 	s.setLabels(`{"env":"prod"}`)
-	stop := s.start()
+	stop := s.startSynced()
 	s.awaitClaim("env", "prod")
 	stop()
 
@@ -137,4 +137,14 @@ func TestBurstsCoalesce(t *testing.T) {
 	if writes := len(s.hubLink.Writes()) - before; writes > nodes/10 {
 		t.Errorf("%d new nodes cost %d hub writes", nodes, writes)
 	}
+}
+
+func TestDroppedConnectionsAreReported(t *testing.T) {
+	t.Parallel()
+	s := newSpoke(t, fixture.GKE())
+	s.startSynced()
+	s.spokeLink.Break(faults.On("/nodes", faults.Drop))
+	s.awaitCondition(census.ConditionObserved, metav1.ConditionFalse, "cannot read nodes")
+	s.spokeLink.Heal()
+	s.awaitCondition(census.ConditionObserved, metav1.ConditionTrue)
 }

@@ -1,5 +1,5 @@
 // Package testbed runs a fleet on loopback: real API servers and real census
-// processes, with a stand-in for OCM and the kubelet.
+// processes, with a stand-in for the kubelet and, unless OCM_BIN and OCM_SRC are set, for OCM.
 package testbed
 
 import (
@@ -11,13 +11,11 @@ import (
 	"slices"
 	"sync"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/test/testbed/controlplane"
 	"github.com/cluster-census/census/test/testbed/fixture"
+	"github.com/cluster-census/census/test/testbed/realocm"
 	"github.com/cluster-census/census/test/testbed/standin"
 )
 
@@ -27,6 +25,8 @@ type Bed struct {
 	Hub   *Cluster
 	// Binaries is the folder of census and census-agent.
 	Binaries string
+	// OCM is nil when the stand-in plays its part.
+	OCM *realocm.OCM
 
 	release []client.Object
 	mu      sync.Mutex
@@ -42,10 +42,10 @@ type loop interface {
 type Cluster struct {
 	*controlplane.Cluster
 	Kubelet    *standin.Kubelet
-	klusterlet *standin.Loop
+	klusterlet loop
 }
 
-// Start starts a hub with OCM's stand-in, and census installed with these chart values.
+// Start starts a hub with OCM, and census installed with these chart values.
 func Start(ctx context.Context, values ...string) (*Bed, error) {
 	plane, err := controlplane.Start(ctx)
 	if err != nil {
@@ -67,7 +67,7 @@ func (b *Bed) startHub(ctx context.Context, values []string) (err error) {
 		return err
 	}
 	b.Hub = &Cluster{Cluster: hub}
-	if err := standin.PrepareHub(ctx, hub); err != nil {
+	if err := b.startOCM(ctx); err != nil {
 		return err
 	}
 	if err := b.InstallChart(ctx, values...); err != nil {
@@ -77,10 +77,31 @@ func (b *Bed) startHub(ctx context.Context, values []string) (err error) {
 	if err := hub.StartControllers(); err != nil {
 		return err
 	}
-	if err := b.track(standin.StartAddOnManager(hub)); err != nil {
+	return b.startKubelet(b.Hub)
+}
+
+func (b *Bed) startOCM(ctx context.Context) (err error) {
+	if b.OCM, err = realocm.FromEnv(); err != nil {
 		return err
 	}
-	return b.startKubelet(b.Hub)
+	if b.OCM != nil {
+		return b.track(b.OCM.StartHub(ctx, b.Hub.Cluster))
+	}
+	if err := standin.PrepareHub(ctx, b.Hub.Cluster); err != nil {
+		return err
+	}
+	return b.track(standin.StartAddOnManager(b.Hub.Cluster))
+}
+
+// JoinOption changes how a spoke's klusterlet runs.
+type JoinOption func(*standin.Klusterlet)
+
+// WithTokenDriver has the klusterlet give add-ons tokens in place of certificates.
+func WithTokenDriver(k *standin.Klusterlet) { k.TokenDriver = true }
+
+// HostedOn runs the klusterlet on another cluster, which has joined.
+func HostedOn(hosting *Cluster) JoinOption {
+	return func(k *standin.Klusterlet) { k.Hosting = hosting.Cluster }
 }
 
 // censusBinaries builds the programs, unless CENSUS_BIN names their folder.
@@ -108,7 +129,7 @@ func (b *Bed) startKubelet(cluster *Cluster) (err error) {
 }
 
 // AddSpoke starts a cluster that looks like the fixture, and joins it to the hub.
-func (b *Bed) AddSpoke(ctx context.Context, name string, look fixture.Cluster) (*Cluster, error) {
+func (b *Bed) AddSpoke(ctx context.Context, name string, look fixture.Cluster, options ...JoinOption) (*Cluster, error) {
 	started, err := b.Plane.NewCluster(ctx, controlplane.Options{Name: name, VersionSuffix: look.VersionSuffix})
 	if err != nil {
 		return nil, err
@@ -117,35 +138,34 @@ func (b *Bed) AddSpoke(ctx context.Context, name string, look fixture.Cluster) (
 	if err := b.startKubelet(spoke); err != nil {
 		return nil, err
 	}
-	return spoke, b.Join(ctx, name, spoke, look)
+	return spoke, b.Join(ctx, name, spoke, look, options...)
 }
 
 // Join fills a cluster, which may be the hub, with the fixture's objects and makes it a managed cluster.
-func (b *Bed) Join(ctx context.Context, name string, cluster *Cluster, look fixture.Cluster) error {
-	if err := errors.Join(standin.InstallCRDs(ctx, cluster.Cluster, standin.SpokeCRDs), look.Create(ctx, cluster.Cluster)); err != nil {
+func (b *Bed) Join(ctx context.Context, name string, cluster *Cluster, look fixture.Cluster, options ...JoinOption) (err error) {
+	if err := look.Create(ctx, cluster.Cluster); err != nil {
 		return err
 	}
-	if err := standin.Accept(ctx, b.Hub.Cluster, name, nil); err != nil {
-		return err
+	klusterlet := standin.Klusterlet{Name: name, Hub: b.Hub.Cluster, Spoke: cluster.Cluster}
+	for _, option := range options {
+		option(&klusterlet)
 	}
-	var err error
-	cluster.klusterlet, err = standin.StartKlusterlet(b.Hub.Cluster, cluster.Cluster, name)
+	if b.OCM != nil {
+		cluster.klusterlet, err = b.OCM.Join(ctx, klusterlet)
+	} else {
+		cluster.klusterlet, err = standin.Join(ctx, klusterlet)
+	}
 	return b.track(cluster.klusterlet, err)
 }
 
 // RemoveSpoke ends a spoke's processes. Its objects on the hub stay.
 func (b *Bed) RemoveSpoke(spoke *Cluster) {
 	b.mu.Lock()
-	b.loops = slices.DeleteFunc(b.loops, func(l loop) bool { return l == loop(spoke.klusterlet) || l == loop(spoke.Kubelet) })
+	b.loops = slices.DeleteFunc(b.loops, func(l loop) bool { return l == spoke.klusterlet || l == loop(spoke.Kubelet) })
 	b.mu.Unlock()
 	spoke.klusterlet.Stop()
 	spoke.Kubelet.Stop()
 	spoke.Stop()
-}
-
-// AddOn is the ManagedClusterAddOn whose creation enables census on a cluster.
-func AddOn(cluster string) *addonv1beta1.ManagedClusterAddOn {
-	return &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: cluster, Name: addon.Name}}
 }
 
 // Explain adds what the stand-in is stuck on, such as a crashed pod, to an error.
@@ -154,7 +174,7 @@ func (b *Bed) Explain(err error) error {
 	defer b.mu.Unlock()
 	for _, l := range b.loops {
 		if stuck := l.Err(); stuck != nil {
-			err = errors.Join(err, fmt.Errorf("stand-in: %w", stuck))
+			err = errors.Join(err, fmt.Errorf("test bed: %w", stuck))
 		}
 	}
 	return err

@@ -19,7 +19,7 @@ build() {
   [ -x "$1/$2" ] && return
   mkdir -p "$1"
   "$tools/progress.sh" "Building $2" \
-    env CGO_ENABLED=0 go build -C "$tools" -trimpath -ldflags "-s -w ${4:-}" -o "$1/$2.partial" "$3"
+    env CGO_ENABLED=0 go build -C "$tools" -trimpath -ldflags "-s -w ${4:-}" -o "$1/$2.partial" "$3" || return 1
   mv "$1/$2.partial" "$1/$2"
 }
 
@@ -31,7 +31,7 @@ from_conda() {
       'kubernetes-server=1.34' >&2 || return 1
   fi
   # With conda-forge's etcd 3.4 the API server turns watch progress off.
-  build "$dir/bin" etcd go.etcd.io/etcd/server/v3
+  build "$dir/bin" etcd go.etcd.io/etcd/server/v3 || return 1
   echo "$dir/bin"
 }
 

@@ -3,19 +3,25 @@
 package delivery
 
 import (
-	"cmp"
 	"context"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	rbacclient "k8s.io/client-go/kubernetes/typed/rbac/v1"
 	rbaclisters "k8s.io/client-go/listers/rbac/v1"
 	"k8s.io/klog/v2"
+	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
 	"open-cluster-management.io/addon-framework/pkg/agent"
+	"open-cluster-management.io/addon-framework/pkg/utils"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/informer"
 )
 
 // AddOn implements addon-framework's AgentAddon.
@@ -26,15 +32,21 @@ type AddOn struct {
 
 	RoleBindings       rbacclient.RoleBindingsGetter
 	CachedRoleBindings rbaclisters.RoleBindingLister
+	// DeploymentConfigs holds unstructured objects, as the framework's own controllers need.
+	DeploymentConfigs, ManagementAddOns informer.Cache
 }
 
 // GetAgentAddonOptions describes the add-on to the framework.
 func (a *AddOn) GetAgentAddonOptions() agent.AgentAddonOptions {
 	return agent.AgentAddonOptions{
-		AddonName:    addon.Name,
-		HealthProber: &agent.HealthProber{Type: agent.HealthProberTypeLease},
+		AddonName:           addon.Name,
+		HealthProber:        &agent.HealthProber{Type: agent.HealthProberTypeLease},
+		SupportedConfigGVRs: []schema.GroupVersionResource{utils.AddOnDeploymentConfigGVR},
 		// Otherwise an agent could start before its configuration is resolved.
-		ConfigCheckEnabled: true,
+		ConfigCheckEnabled:    true,
+		AgentInstallNamespace: a.publishedNamespace,
+		HostedModeEnabled:     true,
+		HostedModeInfoFunc:    a.installMode,
 		Registration: &agent.RegistrationOption{
 			// A fixed agent name keeps the certificate valid when the manager restarts.
 			Configurations:   agent.KubeClientSignerConfigurations(addon.Name, agentName),
@@ -44,22 +56,66 @@ func (a *AddOn) GetAgentAddonOptions() agent.AgentAddonOptions {
 	}
 }
 
-// Manifests returns what the cluster's ManifestWork holds. It is never empty,
-// or the framework would leave the previous ManifestWork in place.
-func (a *AddOn) Manifests(_ context.Context, cluster *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn) ([]runtime.Object, error) {
-	namespace := InstallNamespace(addOn)
-	objects := []runtime.Object{sharedNamespace(namespace)}
-	if cluster.Name != a.SelfManagedCluster {
-		objects = append(objects, SpokeRBAC(namespace)...)
-		objects = append(objects, deployment(cluster.Name, namespace, a.Image))
+// publishedNamespace stays as it is while the config is missing. An error here
+// would only be logged, and would keep Manifests from putting it in a condition.
+func (a *AddOn) publishedNamespace(_ context.Context, addOn *addonv1beta1.ManagedClusterAddOn) (string, error) {
+	if namespace, err := a.InstallNamespace(addOn); err == nil {
+		return namespace, nil
 	}
-	return objects, nil
+	return addOn.Status.Namespace, nil
 }
 
-// InstallNamespace is where the agent and its Lease go. It is not taken from
-// the add-on's status, which the spoke can write.
-func InstallNamespace(addOn *addonv1beta1.ManagedClusterAddOn) string {
-	return cmp.Or(addOn.Annotations[addonv1beta1.InstallNamespaceAnnotation], addon.DefaultNamespace)
+func (a *AddOn) installMode(addOn *addonv1beta1.ManagedClusterAddOn, _ *clusterv1.ManagedCluster) (mode, hostingCluster string) {
+	if hostingCluster = a.hostingCluster(addOn); hostingCluster != "" {
+		return constants.InstallModeHosted, hostingCluster
+	}
+	return constants.InstallModeDefault, ""
+}
+
+// Manifests returns what the cluster's ManifestWorks hold. It is never empty, or
+// the framework would leave the previous ones in place.
+func (a *AddOn) Manifests(_ context.Context, _ *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn) ([]runtime.Object, error) {
+	s, err := a.settings(addOn)
+	if err != nil {
+		return nil, err
+	}
+	var workloads []runtime.Object
+	// The agent must be gone before the clean-up, or it would put its claims back.
+	if s.cluster != a.SelfManagedCluster && addOn.DeletionTimestamp == nil {
+		workloads = append(workloads, deployment(s))
+	}
+	if s.removeClaims {
+		workloads = append(workloads, cleanUpJob(s))
+	}
+
+	objects := []runtime.Object{sharedNamespace(s.namespace)}
+	if len(workloads) > 0 {
+		objects = append(objects, SpokeRBAC(s.namespace)...)
+	}
+	if len(s.ProxyConfig.CABundle) > 0 {
+		workloads = append(workloads, proxyCA(s))
+	}
+	if s.hosted {
+		workloads = onHostingCluster(s.namespace, objects, workloads)
+	}
+	return append(objects, workloads...), nil
+}
+
+// onHostingCluster marks the workloads for the hosting cluster, with a copy of
+// the install namespace and what it holds. Rights on the cluster as a whole stay with the spoke.
+func onHostingCluster(namespace string, spoke, workloads []runtime.Object) []runtime.Object {
+	for _, object := range spoke {
+		if _, isNamespace := object.(*corev1.Namespace); isNamespace || object.(metav1.Object).GetNamespace() == namespace {
+			workloads = append(workloads, object.DeepCopyObject())
+		}
+	}
+	for _, object := range workloads {
+		accessor := object.(metav1.Object)
+		accessor.SetAnnotations(labels.Merge(accessor.GetAnnotations(), map[string]string{
+			addonv1beta1.HostedManifestLocationAnnotationKey: addonv1beta1.HostedManifestLocationHostingValue,
+		}))
+	}
+	return workloads
 }
 
 func approve(ctx context.Context, cluster *clusterv1.ManagedCluster, _ *addonv1beta1.ManagedClusterAddOn, csr *certificatesv1.CertificateSigningRequest) bool {

@@ -18,8 +18,8 @@ import (
 // HubRole names the chart's ClusterRole for agents, and each cluster's binding to it.
 const HubRole = "open-cluster-management:census:hub-agent"
 
-// hubBinding computes its subject from the cluster's name. The framework would
-// take it from the add-on's status, which the spoke can write, and would add a
+// hubBinding computes its subjects from the cluster's name. The framework would
+// take them from the add-on's status, which the spoke can write, and would add a
 // group that the agents of all clusters share.
 func hubBinding(addOn *addonv1beta1.ManagedClusterAddOn) *rbacv1.RoleBinding {
 	cluster := addOn.Namespace
@@ -32,9 +32,11 @@ func hubBinding(addOn *addonv1beta1.ManagedClusterAddOn) *rbacv1.RoleBinding {
 			}},
 		},
 		RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: HubRole},
-		Subjects: []rbacv1.Subject{{
-			APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: agent.DefaultUser(cluster, addon.Name, agentName),
-		}},
+		// The spoke picks its driver: csr makes it the first of these, and token the second.
+		Subjects: []rbacv1.Subject{
+			{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: agent.DefaultUser(cluster, addon.Name, agentName)},
+			{Kind: rbacv1.ServiceAccountKind, Namespace: cluster, Name: addon.Name + "-agent"},
+		},
 	}
 }
 

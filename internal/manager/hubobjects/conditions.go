@@ -19,7 +19,7 @@ const maxConditions = 32
 // ownConditions are never overwritten by a ManagedCluster's, which would start a fight between writers.
 var ownConditions = sets.New(
 	clusterinfo.ConditionSynced, clusterinfo.ConditionUpgradeable, clusterinfo.ConditionNodeListComplete,
-	census.ConditionObserved, census.ConditionClaimsPublished, census.ConditionClusterUpdated,
+	census.ConditionObserved, census.ConditionClaimsPublished, census.ConditionClusterUpdated, census.ConditionMaintained,
 )
 
 // mirrorConditions merges the cluster's conditions in by type. None is removed.

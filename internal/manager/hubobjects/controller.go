@@ -28,7 +28,8 @@ type Controller struct {
 	ClusterClient clusterclient.ManagedClusterInterface
 	Client        clientset.Interface
 	// Infos must use TrimInfo.
-	Clusters, Infos, Inventories cache.SharedInformer
+	Clusters, Infos, Inventories, AddOns cache.SharedInformer
+	WorkManager                          WorkManager
 	// CopyClientConfig lets a spoke set its own API URL and CA on the hub.
 	CopyClientConfig bool
 }
@@ -51,9 +52,19 @@ func (c *Controller) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
+	byName := func(object metav1.Object) { queue.Enqueue(object.GetName()) }
+	byCluster := func(object metav1.Object) { queue.Enqueue(ClusterOf(object)) }
+	everyCluster := func(metav1.Object) {
+		for _, name := range c.Clusters.GetStore().ListKeys() {
+			queue.Enqueue(name)
+		}
+	}
 	var errs []error
-	for _, source := range []cache.SharedInformer{c.Clusters, c.Infos, c.Inventories} {
-		if _, err := source.AddEventHandler(informer.OnChange(func(object metav1.Object) { queue.Enqueue(object.GetName()) })); err != nil {
+	for source, enqueue := range map[cache.SharedInformer]func(metav1.Object){
+		c.Clusters: byName, c.Infos: byName, c.Inventories: byName, c.AddOns: byCluster,
+		c.WorkManager.AddOns: byCluster, c.WorkManager.Works: byCluster, c.WorkManager.ManagementAddOn: everyCluster,
+	} {
+		if _, err := source.AddEventHandler(informer.OnChange(enqueue)); err != nil {
 			errs = append(errs, err)
 			cancel()
 		}
@@ -76,32 +87,62 @@ func (c *Controller) sync(ctx context.Context, name string) error {
 		return errors.Join(removeOrphan(ctx, c.ClusterClient, infos, info), removeOrphan(ctx, c.ClusterClient, inventories, inventory))
 	}
 
-	info, infoErr := keep(ctx, c.ClusterClient, infos, cluster, info, func(info *clusterinfo.ManagedClusterInfo) {
-		if configs := cluster.Spec.ManagedClusterClientConfigs; len(configs) > 0 && configs[0].URL != "" {
-			info.Spec.MasterEndpoint = configs[0].URL
-		}
+	// The inventory comes first, so that an agent finds its spec before anything else to write.
+	inventory, inventoryErr := keep(ctx, c.ClusterClient, inventories, cluster, inventory, func(inventory *census.ClusterInventory) {
+		inventory.Spec.YieldTo = c.WorkManager.yieldTo(name)
 	})
-	inventory, inventoryErr := keep(ctx, c.ClusterClient, inventories, cluster, inventory, func(*census.ClusterInventory) {})
-	errs := []error{kube.Failed("write the ManagedClusterInfo", infoErr), kube.Failed("write the ClusterInventory", inventoryErr)}
+	errs := []error{kube.Failed("write the ClusterInventory", inventoryErr)}
 
-	var result clusterUpdate
-	if info != nil {
-		result = c.updateCluster(ctx, cluster, info, inventory)
-		updated := info.DeepCopy()
-		updateInfoStatus(&updated.Status, cluster, result.appliedURL)
-		_, err := kube.Patch(ctx, infos, info, updated, "status")
-		errs = append(errs, result.err, kube.Failed("write the ManagedClusterInfo's status", err))
+	updatedCondition := &metav1.Condition{
+		Type: census.ConditionClusterUpdated, Status: metav1.ConditionTrue, Reason: "Yielded",
+		Message: "work-manager's hub controller keeps the ManagedClusterInfo and the ManagedCluster's labels and capacity",
 	}
+	if !c.WorkManager.runsOnHub(cluster) {
+		var err error
+		updatedCondition, err = c.keepInfo(ctx, cluster, info, inventory)
+		errs = append(errs, err)
+	}
+
 	if inventory != nil {
 		updated := inventory.DeepCopy()
 		mirrorConditions(&updated.Status.Conditions, cluster)
-		if info != nil && !kube.IsStale(result.err) {
-			meta.SetStatusCondition(&updated.Status.Conditions, result.condition())
+		meta.SetStatusCondition(&updated.Status.Conditions, c.maintained(name))
+		if updatedCondition != nil {
+			meta.SetStatusCondition(&updated.Status.Conditions, *updatedCondition)
 		}
 		_, err := kube.Patch(ctx, inventories, inventory, updated, "status")
 		errs = append(errs, kube.Failed("write the ClusterInventory's status", err))
 	}
 	return errors.Join(errs...)
+}
+
+// keepInfo keeps the ManagedClusterInfo and copies from it into the ManagedCluster.
+// It returns how the copying went, or nil when that is not known yet.
+func (c *Controller) keepInfo(ctx context.Context, cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo, inventory *census.ClusterInventory) (*metav1.Condition, error) {
+	infos := c.Client.ClusterInfoV1beta1().ManagedClusterInfos(cluster.Name)
+	info, err := keep(ctx, c.ClusterClient, infos, cluster, info, func(info *clusterinfo.ManagedClusterInfo) {
+		if configs := cluster.Spec.ManagedClusterClientConfigs; len(configs) > 0 && configs[0].URL != "" {
+			info.Spec.MasterEndpoint = configs[0].URL
+		}
+	})
+	if err = kube.Failed("write the ManagedClusterInfo", err); info == nil {
+		return nil, err
+	}
+
+	result := c.updateCluster(ctx, cluster, info, inventory)
+	updated := info.DeepCopy()
+	updateInfoStatus(&updated.Status, cluster, result.appliedURL)
+	if c.WorkManager.yieldTo(cluster.Name) == "" {
+		meta.SetStatusCondition(&updated.Status.Conditions, c.maintained(cluster.Name))
+	} else {
+		meta.RemoveStatusCondition(&updated.Status.Conditions, census.ConditionMaintained)
+	}
+	_, statusErr := kube.Patch(ctx, infos, info, updated, "status")
+	err = errors.Join(err, result.err, kube.Failed("write the ManagedClusterInfo's status", statusErr))
+	if kube.IsStale(result.err) {
+		return nil, err
+	}
+	return new(result.condition()), err
 }
 
 // clusterUpdate is how writing to a ManagedCluster went.

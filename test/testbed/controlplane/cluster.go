@@ -60,6 +60,9 @@ func (p *Plane) NewCluster(ctx context.Context, options Options) (*Cluster, erro
 
 // StartControllers adds a kube-controller-manager, which signs certificates and collects garbage.
 func (c *Cluster) StartControllers() (err error) {
+	if c.controllers != nil {
+		return nil
+	}
 	c.controllers, err = StartProcess(c.file("controllers.log"), nil, filepath.Join(c.plane.binaries, "kube-controller-manager"),
 		"--kubeconfig="+c.Kubeconfig, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=200", "--kube-api-burst=400",
 		"--controllers=garbagecollector,namespace,serviceaccount,clusterrole-aggregation,csrsigning",

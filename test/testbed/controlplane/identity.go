@@ -36,7 +36,7 @@ func Kubeconfig(name string, config *rest.Config) clientcmdapi.Config {
 	return clientcmdapi.Config{
 		Clusters: map[string]*clientcmdapi.Cluster{name: {Server: config.Host, CertificateAuthorityData: config.CAData}},
 		AuthInfos: map[string]*clientcmdapi.AuthInfo{name: {
-			Token: config.BearerToken, ClientCertificate: config.CertFile, ClientKey: config.KeyFile,
+			Token: config.BearerToken, TokenFile: config.BearerTokenFile, ClientCertificate: config.CertFile, ClientKey: config.KeyFile,
 			Impersonate: config.Impersonate.UserName, ImpersonateGroups: config.Impersonate.Groups,
 		}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},

@@ -21,6 +21,8 @@ import (
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -35,7 +37,7 @@ import (
 var Scheme = func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(kubescheme.AddToScheme, apiextensionsv1.AddToScheme,
-		clusterv1.Install, clusterv1alpha1.Install, addonv1beta1.Install, workv1.Install,
+		clusterv1.Install, clusterv1alpha1.Install, clusterv1beta1.Install, clusterv1beta2.Install, addonv1beta1.Install, workv1.Install,
 		configv1.Install, oauthv1.Install, census.AddToScheme, clusterinfo.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme

@@ -13,8 +13,13 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// Hang is a status that makes a request wait until it is cancelled.
-const Hang = -1
+// Statuses that no server sends.
+const (
+	// Hang makes a request wait until it is cancelled.
+	Hang = -1
+	// Drop closes the connection.
+	Drop = -2
+)
 
 // A Rule returns the status to answer with, or 0 to let the request through.
 type Rule func(*http.Request) int
@@ -88,6 +93,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch status {
 	case 0:
 		return t.next.RoundTrip(request)
+	case Drop:
+		return nil, io.EOF
 	case Hang:
 		<-request.Context().Done()
 		return nil, request.Context().Err()

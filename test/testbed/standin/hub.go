@@ -9,20 +9,14 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/cluster-census/census/test/testbed/controlplane"
 )
 
 // KlusterletGroup may ask the hub for certificates.
 const KlusterletGroup = "system:open-cluster-management:managed-clusters"
-
-// HoldConfiguration is an annotation of the stand-in's own. It keeps an add-on's
-// configuration unresolved, as OCM does during a rollout.
-const HoldConfiguration = "testbed/hold-configuration"
 
 // PrepareHub installs OCM's CRDs and the right of klusterlets to ask for certificates.
 func PrepareHub(ctx context.Context, hub *controlplane.Cluster) error {
@@ -36,45 +30,6 @@ func PrepareHub(ctx context.Context, hub *controlplane.Cluster) error {
 			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: name.Name},
 			Subjects:   []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: KlusterletGroup}},
 		}))
-}
-
-// StartAddOnManager plays OCM's addon-manager: it gives each add-on its owner
-// and says that its configuration is resolved.
-func StartAddOnManager(hub *controlplane.Cluster) (*Loop, error) {
-	loop, ctx := newLoop()
-	c, err := loop.cachedClient(ctx, hub)
-	if err != nil {
-		loop.Stop()
-		return nil, err
-	}
-	loop.repeat(ctx, func(ctx context.Context) error {
-		var addOns addonv1beta1.ManagedClusterAddOnList
-		errs := []error{c.List(ctx, &addOns)}
-		for i := range addOns.Items {
-			errs = append(errs, adoptAddOn(ctx, c, &addOns.Items[i]))
-		}
-		return errors.Join(errs...)
-	})
-	return loop, nil
-}
-
-func adoptAddOn(ctx context.Context, c client.Client, addOn *addonv1beta1.ManagedClusterAddOn) error {
-	var owner addonv1beta1.ClusterManagementAddOn
-	if err := c.Get(ctx, client.ObjectKey{Name: addOn.Name}, &owner); err != nil {
-		return err
-	}
-	if len(addOn.OwnerReferences) == 0 {
-		if err := controllerutil.SetControllerReference(&owner, addOn, controlplane.Scheme); err != nil {
-			return err
-		}
-		return c.Update(ctx, addOn)
-	}
-	if _, held := addOn.Annotations[HoldConfiguration]; held {
-		return nil
-	}
-	return changeStatus(ctx, c, addOn, func() {
-		setCondition(&addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured, metav1.ConditionTrue, "ConfigurationsConfigured")
-	})
 }
 
 // Accept makes a ManagedCluster that has joined and is available, and its namespace.

@@ -24,26 +24,39 @@ const (
 	leaseGrace      = 5 * time.Minute
 )
 
+// Klusterlet says how a spoke joins a hub.
+type Klusterlet struct {
+	Name       string
+	Hub, Spoke *controlplane.Cluster
+	// Hosting is where the klusterlet runs, if not on the spoke. It must have joined.
+	Hosting *controlplane.Cluster
+	// TokenDriver gives add-ons tokens in place of certificates.
+	TokenDriver bool
+}
+
 // klusterlet plays OCM's registration and work agents for one cluster.
 type klusterlet struct {
-	name                   string
-	hubCluster, ownCluster *controlplane.Cluster
-	hub, spoke             client.Client
+	Klusterlet
+	// home reaches the cluster that holds the add-ons' Secrets and Leases.
+	hub, spoke, home client.Client
 
-	requests map[string]*certificateRequest
+	requests map[string]*credentialRequest
 	applied  map[string]appliedWork
 }
 
-// StartKlusterlet connects a spoke to its accepted ManagedCluster.
-func StartKlusterlet(hub, spoke *controlplane.Cluster, name string) (*Loop, error) {
-	loop, ctx := newLoop()
-	k := &klusterlet{
-		name: name, hubCluster: hub, ownCluster: spoke,
-		requests: map[string]*certificateRequest{}, applied: map[string]appliedWork{},
+// Join accepts a spoke and connects it to its ManagedCluster.
+func Join(ctx context.Context, options Klusterlet) (*Loop, error) {
+	if err := errors.Join(InstallCRDs(ctx, options.Spoke, SpokeCRDs), Accept(ctx, options.Hub, options.Name, nil)); err != nil {
+		return nil, err
 	}
+	loop, ctx := newLoop()
+	k := &klusterlet{Klusterlet: options, requests: map[string]*credentialRequest{}, applied: map[string]appliedWork{}}
 	var hubErr, spokeErr error
-	k.hub, hubErr = loop.cachedClient(ctx, hub)
-	k.spoke, spokeErr = loop.cachedClient(ctx, spoke)
+	k.hub, hubErr = loop.cachedClient(ctx, k.Hub)
+	k.spoke, spokeErr = loop.cachedClient(ctx, k.Spoke)
+	if k.home = k.spoke; k.Hosting != nil {
+		k.home = k.Hosting.Client
+	}
 	if err := errors.Join(hubErr, spokeErr); err != nil {
 		loop.Stop()
 		return nil, err
@@ -57,7 +70,7 @@ func (k *klusterlet) reportCluster(ctx context.Context) error {
 	var cluster clusterv1.ManagedCluster
 	var claims clusterv1alpha1.ClusterClaimList
 	var nodes corev1.NodeList
-	if err := errors.Join(k.hub.Get(ctx, client.ObjectKey{Name: k.name}, &cluster),
+	if err := errors.Join(k.hub.Get(ctx, client.ObjectKey{Name: k.Name}, &cluster),
 		k.spoke.List(ctx, &claims), k.spoke.List(ctx, &nodes, client.UnsafeDisableDeepCopy)); err != nil {
 		return err
 	}
@@ -97,7 +110,7 @@ func reportedClaims(claims []clusterv1alpha1.ClusterClaim) []clusterv1.ManagedCl
 
 func (k *klusterlet) serveAddOns(ctx context.Context) error {
 	var addOns addonv1beta1.ManagedClusterAddOnList
-	if err := k.hub.List(ctx, &addOns, client.InNamespace(k.name)); err != nil {
+	if err := k.hub.List(ctx, &addOns, client.InNamespace(k.Name)); err != nil {
 		return err
 	}
 	errs := []error{k.dropCredentials(ctx, addOns.Items)}
@@ -114,7 +127,7 @@ func (k *klusterlet) reportHealth(ctx context.Context, addOn *addonv1beta1.Manag
 		return nil
 	}
 	var lease coordinationv1.Lease
-	if err := k.spoke.Get(ctx, client.ObjectKey{Namespace: addOn.Status.Namespace, Name: addOn.Name}, &lease); client.IgnoreNotFound(err) != nil {
+	if err := k.home.Get(ctx, client.ObjectKey{Namespace: addOn.Status.Namespace, Name: addOn.Name}, &lease); client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	status, reason := metav1.ConditionTrue, addonv1beta1.AddonAvailableReasonLeaseLeaseUpdated

@@ -9,7 +9,10 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/test/testbed/controlplane"
@@ -18,16 +21,24 @@ import (
 // TerminationGrace is how long a process has after SIGTERM before it is killed.
 const TerminationGrace = 5 * time.Second
 
-// Kubelet runs each of a cluster's Deployments as local processes. It does not
-// restart one that ends, so that a crash fails the test.
+// Kubelet runs each of a cluster's Deployments and Jobs as local processes. It
+// does not restart one that ends, so that a crash fails the test.
 type Kubelet struct {
 	*Loop
 	cluster  *controlplane.Cluster
 	client   client.Client
 	binaries string
+	started  int
 
 	mu   sync.Mutex
 	pods []*Pod
+}
+
+// workload is a Deployment or a Job.
+type workload struct {
+	client.Object
+	spec     corev1.PodSpec
+	replicas int32
 }
 
 // StartKubelet looks for the programs that containers name in the folder binaries.
@@ -43,11 +54,11 @@ func StartKubelet(cluster *controlplane.Cluster, binaries string) (*Kubelet, err
 	return k, nil
 }
 
-// Pods returns the pods of the Deployments with that name.
-func (k *Kubelet) Pods(deployment string) []*Pod {
+// Pods returns the pods of the workloads with that name.
+func (k *Kubelet) Pods(name string) []*Pod {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(k.pods), func(pod *Pod) bool { return pod.deployment.Name != deployment })
+	return slices.DeleteFunc(slices.Clone(k.pods), func(pod *Pod) bool { return pod.owner.GetName() != name })
 }
 
 // Stop ends the loop and every pod.
@@ -58,35 +69,45 @@ func (k *Kubelet) Stop() {
 	}
 }
 
-func (k *Kubelet) sync(ctx context.Context) error {
+func (k *Kubelet) workloads(ctx context.Context) (all []workload, err error) {
 	var deployments appsv1.DeploymentList
-	if err := k.client.List(ctx, &deployments); err != nil {
+	var jobs batchv1.JobList
+	err = errors.Join(k.client.List(ctx, &deployments), k.client.List(ctx, &jobs))
+	for _, deployment := range deployments.Items {
+		all = append(all, workload{&deployment, deployment.Spec.Template.Spec, *deployment.Spec.Replicas})
+	}
+	for _, job := range jobs.Items {
+		all = append(all, workload{&job, job.Spec.Template.Spec, 1})
+	}
+	return all, err
+}
+
+func (k *Kubelet) sync(ctx context.Context) error {
+	workloads, err := k.workloads(ctx)
+	if err != nil {
 		return err
 	}
 	var pods []*Pod
 	var errs []error
-	counts := make([]int32, len(deployments.Items))
 	for _, pod := range k.pods {
-		i := slices.IndexFunc(deployments.Items, func(d appsv1.Deployment) bool {
-			return d.UID == pod.deployment.UID && equality.Semantic.DeepEqual(d.Spec.Template, pod.deployment.Spec.Template)
+		i := slices.IndexFunc(workloads, func(w workload) bool {
+			return w.replicas > 0 && w.GetUID() == pod.owner.GetUID() && equality.Semantic.DeepEqual(w.spec, pod.owner.spec)
 		})
-		if i < 0 || counts[i] >= *deployments.Items[i].Spec.Replicas {
+		if i < 0 {
 			pod.Stop(TerminationGrace)
 			continue
 		}
-		if pod.Exited() {
-			errs = append(errs, fmt.Errorf("%s exited with %d:\n%s", pod.deployment.Name, pod.ExitCode(), pod.LogTail()))
-		}
-		counts[i]++
-		pods = append(pods, pod)
+		workloads[i].replicas--
+		pods, errs = append(pods, pod), append(errs, k.tend(ctx, pod, workloads[i].Object))
 	}
-	for i := range deployments.Items {
-		if deployment := &deployments.Items[i]; counts[i] < *deployment.Spec.Replicas {
-			if pod, err := k.startPod(ctx, deployment); err != nil {
-				errs = append(errs, fmt.Errorf("starting %s: %w", deployment.Name, err))
-			} else {
-				pods = append(pods, pod)
-			}
+	for _, w := range workloads {
+		if w.replicas == 0 {
+			continue
+		}
+		if pod, err := k.startPod(ctx, w); err != nil {
+			errs = append(errs, fmt.Errorf("starting %s: %w", w.GetName(), err))
+		} else {
+			pods = append(pods, pod)
 		}
 	}
 
@@ -94,4 +115,23 @@ func (k *Kubelet) sync(ctx context.Context) error {
 	defer k.mu.Unlock()
 	k.pods = pods
 	return errors.Join(errs...)
+}
+
+// tend refreshes a running pod's volumes, and reports the end of one.
+func (k *Kubelet) tend(ctx context.Context, pod *Pod, owner client.Object) error {
+	if !pod.Exited() {
+		return k.mountVolumes(ctx, pod)
+	}
+	job, isJob := owner.(*batchv1.Job)
+	if !isJob || pod.ExitCode() != 0 {
+		return fmt.Errorf("%s exited with %d:\n%s", owner.GetName(), pod.ExitCode(), pod.LogTail())
+	}
+	if job.Status.Succeeded > 0 {
+		return nil
+	}
+	now := metav1.Now()
+	job.Status = batchv1.JobStatus{Succeeded: 1, StartTime: &now, CompletionTime: &now, Conditions: []batchv1.JobCondition{
+		{Type: batchv1.JobSuccessCriteriaMet, Status: corev1.ConditionTrue}, {Type: batchv1.JobComplete, Status: corev1.ConditionTrue},
+	}}
+	return k.client.Status().Update(ctx, job)
 }

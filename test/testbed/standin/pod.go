@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path"
@@ -11,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,41 +21,40 @@ import (
 // imageBin is where the Dockerfile puts the programs.
 const imageBin = "/usr/local/bin/"
 
-// Pod is a Deployment's container as a process. Its mounts are local folders,
+// Pod is a workload's container as a process. Its mounts are local folders,
 // its ports are on loopback, and KUBECONFIG holds its service account's token.
 type Pod struct {
 	*controlplane.Process
-	deployment  *appsv1.Deployment
+	owner workload
+	dir   string
+	// mounted holds the resource version of each volume's source.
+	mounted     map[string]string
 	livenessURL string
 }
 
-func (k *Kubelet) startPod(ctx context.Context, deployment *appsv1.Deployment) (*Pod, error) {
-	spec := deployment.Spec.Template.Spec
+func (k *Kubelet) startPod(ctx context.Context, owner workload) (*Pod, error) {
+	spec := owner.spec
 	container := spec.Containers[0]
 	if len(spec.Containers) != 1 || len(container.Command) == 0 || !strings.HasPrefix(container.Command[0], imageBin) {
 		return nil, errors.New("the stand-in runs one container, whose command is in " + imageBin)
 	}
-	volumes, err := k.readVolumes(ctx, deployment)
+	dir := filepath.Join(k.cluster.Dir, fmt.Sprint(owner.GetName(), "-", k.started))
+	pod := &Pod{owner: owner, dir: dir, mounted: map[string]string{}}
+	if err := errors.Join(os.MkdirAll(dir, 0o700), k.mountVolumes(ctx, pod)); err != nil {
+		return nil, err
+	}
+	account, err := k.cluster.ServiceAccount(ctx, owner.GetNamespace(), spec.ServiceAccountName)
 	if err != nil {
 		return nil, err
 	}
-	account, err := k.cluster.ServiceAccount(ctx, deployment.Namespace, spec.ServiceAccountName)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp(k.cluster.Dir, deployment.Name+"-")
-	if err != nil {
-		return nil, err
-	}
+	k.started++
 
 	kubeconfig := filepath.Join(dir, "service-account")
 	errs := []error{controlplane.WriteKubeconfig(kubeconfig, k.cluster.Name, account)}
 	var local []string // Pairs of what the pod spec says and what it is here.
 	for _, mount := range container.VolumeMounts {
-		errs = append(errs, controlplane.WriteFiles(filepath.Join(dir, mount.Name), volumes[mount.Name]))
 		local = append(local, mount.MountPath, filepath.Join(dir, mount.Name))
 	}
-	pod := &Pod{deployment: deployment}
 	for _, port := range container.Ports {
 		free, err := controlplane.FreePort()
 		errs = append(errs, err)
@@ -85,20 +84,36 @@ func (k *Kubelet) startPod(ctx context.Context, deployment *appsv1.Deployment) (
 	return pod, err
 }
 
-// readVolumes fails while a Secret is missing, which leaves the pod pending.
-func (k *Kubelet) readVolumes(ctx context.Context, deployment *appsv1.Deployment) (map[string]map[string][]byte, error) {
-	volumes := map[string]map[string][]byte{}
-	for _, volume := range deployment.Spec.Template.Spec.Volumes {
-		if volume.Secret == nil {
-			return nil, fmt.Errorf("volume %s: the stand-in mounts Secrets only", volume.Name)
-		}
+// mountVolumes writes what has changed. It fails while a source is missing, which leaves a new pod pending.
+func (k *Kubelet) mountVolumes(ctx context.Context, pod *Pod) error {
+	for _, volume := range pod.owner.spec.Volumes {
 		var secret corev1.Secret
-		if err := k.client.Get(ctx, client.ObjectKey{Namespace: deployment.Namespace, Name: volume.Secret.SecretName}, &secret); err != nil {
-			return nil, err
+		var configMap corev1.ConfigMap
+		err, key := errors.New("the stand-in mounts Secrets and ConfigMaps only"), client.ObjectKey{Namespace: pod.owner.GetNamespace()}
+		if volume.Secret != nil {
+			key.Name = volume.Secret.SecretName
+			err = k.client.Get(ctx, key, &secret)
+		} else if volume.ConfigMap != nil {
+			key.Name = volume.ConfigMap.Name
+			err = k.client.Get(ctx, key, &configMap)
 		}
-		volumes[volume.Name] = secret.Data
+		if err != nil {
+			return fmt.Errorf("volume %s: %w", volume.Name, err)
+		}
+
+		if version := secret.ResourceVersion + configMap.ResourceVersion; version != pod.mounted[volume.Name] {
+			files := map[string][]byte{}
+			maps.Copy(files, secret.Data)
+			for name, text := range configMap.Data {
+				files[name] = []byte(text)
+			}
+			if err := controlplane.WriteFiles(filepath.Join(pod.dir, volume.Name), files); err != nil {
+				return err
+			}
+			pod.mounted[volume.Name] = version
+		}
 	}
-	return volumes, nil
+	return nil
 }
 
 // Probe runs the container's liveness probe.

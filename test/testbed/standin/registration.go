@@ -21,11 +21,10 @@ import (
 	"github.com/cluster-census/census/test/testbed/controlplane"
 )
 
-// certificateRequest is an add-on's way to its hub credentials.
-type certificateRequest struct {
+// credentialRequest is an add-on's way to its hub credentials.
+type credentialRequest struct {
 	addOn   types.UID
 	csrName string
-	key     []byte
 	secret  *corev1.Secret
 	done    bool
 }
@@ -55,7 +54,8 @@ func NewCSR(cluster, addOn string, subject pkix.Name) (*certificatesv1.Certifica
 
 // SubmitCSR creates a request as the klusterlet of that cluster.
 func SubmitCSR(ctx context.Context, hub *controlplane.Cluster, cluster string, csr *certificatesv1.CertificateSigningRequest) error {
-	requester, err := client.New(hub.User("system:open-cluster-management:"+cluster+":standin", KlusterletGroup), client.Options{})
+	requester, err := client.New(hub.User("system:open-cluster-management:"+cluster+":standin",
+		"system:open-cluster-management:"+cluster, KlusterletGroup), client.Options{})
 	if err != nil {
 		return err
 	}
@@ -68,28 +68,53 @@ func (k *klusterlet) register(ctx context.Context, addOn *addonv1beta1.ManagedCl
 	}
 	registration := addOn.Status.Registrations[0].KubeClient
 	if registration.Driver == "" {
-		return changeStatus(ctx, k.hub, addOn, func() { registration.Driver = "csr" })
+		return changeStatus(ctx, k.hub, addOn, func() {
+			if registration.Driver = "csr"; k.TokenDriver {
+				registration.Driver, registration.Subject = "token", addonv1beta1.KubeClientSubject{}
+				registration.Subject.User = fmt.Sprintf("system:serviceaccount:%s:%s-agent", k.Name, addOn.Name)
+			}
+		})
 	}
 
 	request := k.requests[addOn.Name]
 	if request == nil {
-		csr, key, err := NewCSR(k.name, addOn.Name, pkix.Name{CommonName: registration.Subject.User, Organization: registration.Subject.Groups})
-		if err == nil {
-			err = SubmitCSR(ctx, k.hubCluster, k.name, csr)
-		}
-		if err == nil {
-			secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: addOn.Status.Namespace, Name: addOn.Name + "-hub-kubeconfig"}}
-			k.requests[addOn.Name] = &certificateRequest{addOn: addOn.UID, csrName: csr.Name, key: key, secret: secret}
-		}
-		return err
+		request = &credentialRequest{addOn: addOn.UID, secret: &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: addOn.Status.Namespace, Name: addOn.Name + "-hub-kubeconfig"},
+			Data:       map[string][]byte{"cluster-name": []byte(k.Name)},
+		}}
+		k.requests[addOn.Name] = request
 	}
 	if request.done {
 		return nil
 	}
-	return k.deliverCredentials(ctx, request)
+
+	config, obtain := &rest.Config{Host: k.Hub.Config.Host, TLSClientConfig: k.Hub.Config.TLSClientConfig}, k.obtainCertificate
+	if k.TokenDriver {
+		obtain = k.obtainToken
+	}
+	err := obtain(ctx, addOn, request, config)
+	if err == nil {
+		request.secret.Data["kubeconfig"], err = clientcmd.Write(controlplane.Kubeconfig("hub", config))
+	}
+	if err == nil {
+		err = k.home.Create(ctx, request.secret)
+	}
+	request.done = err == nil
+	return err
 }
 
-func (k *klusterlet) deliverCredentials(ctx context.Context, request *certificateRequest) error {
+func (k *klusterlet) obtainCertificate(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, request *credentialRequest, config *rest.Config) error {
+	if request.csrName == "" {
+		subject := addOn.Status.Registrations[0].KubeClient.Subject
+		csr, key, err := NewCSR(k.Name, addOn.Name, pkix.Name{CommonName: subject.User, Organization: subject.Groups})
+		if err == nil {
+			err = SubmitCSR(ctx, k.Hub, k.Name, csr)
+		}
+		if err != nil {
+			return err
+		}
+		request.csrName, request.secret.Data["tls.key"] = csr.Name, key
+	}
 	var csr certificatesv1.CertificateSigningRequest
 	if err := k.hub.Get(ctx, client.ObjectKey{Name: request.csrName}, &csr); err != nil {
 		return err
@@ -97,18 +122,20 @@ func (k *klusterlet) deliverCredentials(ctx context.Context, request *certificat
 	if len(csr.Status.Certificate) == 0 {
 		return fmt.Errorf("%s is not signed: %v", csr.Name, csr.Status.Conditions)
 	}
-	hub := k.hubCluster.Config
-	kubeconfig, err := clientcmd.Write(controlplane.Kubeconfig("hub", &rest.Config{
-		Host: hub.Host, TLSClientConfig: rest.TLSClientConfig{CAData: hub.CAData, CertFile: "tls.crt", KeyFile: "tls.key"},
-	}))
-	if err != nil {
+	request.secret.Data["tls.crt"], config.CertFile, config.KeyFile = csr.Status.Certificate, "tls.crt", "tls.key"
+	return nil
+}
+
+// obtainToken also makes the service account, which on OCM is the addon-manager's work.
+func (k *klusterlet) obtainToken(ctx context.Context, addOn *addonv1beta1.ManagedClusterAddOn, request *credentialRequest, config *rest.Config) error {
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: k.Name, Name: addOn.Name + "-agent"}}
+	if err := k.Hub.Apply(ctx, account); err != nil {
 		return err
 	}
-	request.secret.Data = map[string][]byte{
-		"cluster-name": []byte(k.name), "tls.crt": csr.Status.Certificate, "tls.key": request.key, "kubeconfig": kubeconfig,
+	identity, err := k.Hub.ServiceAccount(ctx, account.Namespace, account.Name)
+	if err == nil {
+		request.secret.Data["token"], config.BearerTokenFile = []byte(identity.BearerToken), "token"
 	}
-	err = k.ownCluster.Apply(ctx, request.secret)
-	request.done = err == nil
 	return err
 }
 
@@ -120,7 +147,7 @@ func (k *klusterlet) dropCredentials(ctx context.Context, addOns []addonv1beta1.
 		}) {
 			continue
 		}
-		if err := k.spoke.Delete(ctx, request.secret); client.IgnoreNotFound(err) != nil {
+		if err := k.home.Delete(ctx, request.secret); client.IgnoreNotFound(err) != nil {
 			return err
 		}
 		delete(k.requests, name)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -22,7 +23,7 @@ type appliedWork struct {
 
 func (k *klusterlet) applyWorks(ctx context.Context) error {
 	var works workv1.ManifestWorkList
-	errs := []error{k.hub.List(ctx, &works, client.InNamespace(k.name))}
+	errs := []error{k.hub.List(ctx, &works, client.InNamespace(k.Name))}
 	for i := range works.Items {
 		errs = append(errs, k.applyWork(ctx, &works.Items[i]))
 	}
@@ -50,17 +51,43 @@ func (k *klusterlet) applyWork(ctx context.Context, work *workv1.ManifestWork) e
 		// A manifest that fails, such as one ahead of its namespace, stops no other.
 		errs := []error{k.prune(ctx, work, objects)}
 		for _, object := range objects {
-			errs = append(errs, k.ownCluster.Apply(ctx, object))
+			errs = append(errs, k.Spoke.Apply(ctx, object))
 		}
 		if err := errors.Join(errs...); err != nil {
 			return err
 		}
 		k.applied[id] = appliedWork{work.Generation, objects}
 	}
+	feedback, err := k.jobFeedback(ctx, work)
+	if err != nil {
+		return err
+	}
 	return changeStatus(ctx, k.hub, work, func() {
+		work.Status.ResourceStatus.Manifests = feedback
 		setCondition(&work.Status.Conditions, workv1.WorkApplied, metav1.ConditionTrue, "AppliedManifestWorkComplete")
 		setCondition(&work.Status.Conditions, workv1.WorkAvailable, metav1.ConditionTrue, "ResourcesAvailable")
 	})
+}
+
+// jobFeedback reports the Jobs that have completed, which is how a pre-delete hook ends.
+func (k *klusterlet) jobFeedback(ctx context.Context, work *workv1.ManifestWork) (feedback []workv1.ManifestCondition, err error) {
+	for _, config := range work.Spec.ManifestConfigs {
+		var job batchv1.Job
+		id := config.ResourceIdentifier
+		if err := k.spoke.Get(ctx, client.ObjectKey{Namespace: id.Namespace, Name: id.Name}, &job); err != nil {
+			return nil, err
+		}
+		if job.Status.Succeeded > 0 {
+			feedback = append(feedback, workv1.ManifestCondition{
+				ResourceMeta: workv1.ManifestResourceMeta{Group: id.Group, Resource: id.Resource, Namespace: id.Namespace, Name: id.Name},
+				Conditions:   []metav1.Condition{},
+				StatusFeedbacks: workv1.StatusFeedbackResult{Values: []workv1.FeedbackValue{
+					{Name: "JobComplete", Value: workv1.FieldValue{Type: workv1.String, String: new("True")}},
+				}},
+			})
+		}
+	}
+	return feedback, nil
 }
 
 // Manifests decodes a ManifestWork's objects.
@@ -87,7 +114,7 @@ func (k *klusterlet) prune(ctx context.Context, work *workv1.ManifestWork, keep 
 		if slices.Contains(orphans, id) || slices.ContainsFunc(keep, func(kept client.Object) bool { return identify(kept) == id }) {
 			continue
 		}
-		if err := k.spoke.Delete(ctx, object); client.IgnoreNotFound(err) != nil {
+		if err := k.spoke.Delete(ctx, object, client.PropagationPolicy(metav1.DeletePropagationBackground)); client.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}

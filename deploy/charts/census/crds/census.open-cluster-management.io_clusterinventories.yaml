@@ -63,6 +63,16 @@ spec:
             type: string
           metadata:
             type: object
+          spec:
+            description: Spec is written by the hub.
+            properties:
+              yieldTo:
+                description: |-
+                  YieldTo names the add-on that keeps the cluster's ManagedClusterInfo and the
+                  claims that both know: work-manager, or nothing.
+                maxLength: 253
+                type: string
+            type: object
           status:
             description: Status is written by the cluster's agent; the hub adds conditions.
             properties:

@@ -18,6 +18,8 @@ const (
 	// ConditionClusterUpdated is True when the hub could copy everything it
 	// should into the ManagedCluster.
 	ConditionClusterUpdated = "ManagedClusterUpdated"
+	// ConditionMaintained is False while the add-on is not enabled for the cluster.
+	ConditionMaintained = "Maintained"
 )
 
 // ClusterInventory holds a cluster's facts with their evidence, and its totals.
@@ -38,8 +40,18 @@ type ClusterInventory struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec is written by the hub.
+	Spec ClusterInventorySpec `json:"spec,omitempty,omitzero"`
 	// Status is written by the cluster's agent; the hub adds conditions.
 	Status ClusterInventoryStatus `json:"status,omitempty,omitzero"`
+}
+
+// ClusterInventorySpec is what the agent must know of the hub and cannot read itself.
+type ClusterInventorySpec struct {
+	// YieldTo names the add-on that keeps the cluster's ManagedClusterInfo and the
+	// claims that both know: work-manager, or nothing.
+	// +kubebuilder:validation:MaxLength=253
+	YieldTo string `json:"yieldTo,omitempty"`
 }
 
 // ClusterInventoryList is a list of ClusterInventory.

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/cert"
+	"k8s.io/klog/v2"
+
+	"github.com/cluster-census/census/internal/kube"
+)
+
+const rotationCheckInterval = 2 * time.Second
+
+// remote is a cluster that the agent reaches with mounted credentials, which someone else rotates.
+type remote struct {
+	flag, path string
+}
+
+// load reads the kubeconfig and every file that it names, so that two results
+// differ whenever anything was rotated. It returns nil for a flag that is not set.
+func (r remote) load(proxyCAPath string) (*rest.Config, error) {
+	if r.path == "" {
+		return nil, nil
+	}
+	config, err := kube.Load(r.flag, r.path)
+	if err != nil {
+		return nil, err
+	}
+	if err := rest.LoadTLSFiles(config); err != nil {
+		return nil, fmt.Errorf("%s: %w; check the files that it names", r.flag, err)
+	}
+	// Left in, these make client-go keep connections that were opened with the old certificate.
+	config.CAFile, config.CertFile, config.KeyFile = "", "", ""
+
+	if proxyCAPath != "" {
+		proxyCA, err := os.ReadFile(proxyCAPath)
+		if err == nil {
+			_, err = cert.ParseCertsPEM(proxyCA)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--proxy-ca: %w; give a file of PEM certificates", err)
+		}
+		if len(config.CAData) > 0 {
+			config.CAData = slices.Concat(config.CAData, []byte("\n"), proxyCA)
+		}
+	}
+	return config, nil
+}
+
+// credentials are one reading of the remotes.
+type credentials struct {
+	hub, managed *rest.Config
+}
+
+func (c credentials) same(other credentials) bool {
+	return reflect.DeepEqual(c, other)
+}
+
+// followRotation runs work, and starts it again when the credentials have changed.
+// Nothing is lost or repeated by that: the agent writes only what differs.
+func followRotation(ctx context.Context, current credentials, load func() (credentials, error), work func(context.Context, credentials) error) error {
+	for {
+		term, endTerm := context.WithCancel(ctx)
+		done := make(chan error, 1)
+		go func(c credentials) {
+			defer endTerm()
+			done <- work(term, c)
+		}(current)
+
+		rotated := wait.PollUntilContextCancel(term, rotationCheckInterval, false, func(context.Context) (bool, error) {
+			// Files that do not load, as halfway through a rotation, leave the old ones in use.
+			next, err := load()
+			changed := err == nil && !next.same(current)
+			if changed {
+				current = next
+			}
+			return changed, nil
+		}) == nil
+		endTerm()
+		if err := <-done; err != nil || !rotated {
+			return err
+		}
+		klog.FromContext(ctx).Info("Credentials changed; reconnecting")
+	}
+}

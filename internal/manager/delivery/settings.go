@@ -1,0 +1,163 @@
+package delivery
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/cert"
+	"open-cluster-management.io/addon-framework/pkg/addonfactory"
+	"open-cluster-management.io/addon-framework/pkg/utils"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/informer"
+)
+
+// settings are everything that shapes one cluster's manifests.
+type settings struct {
+	addonv1beta1.AddOnDeploymentConfigSpec
+	cluster, namespace string
+	hosted             bool
+
+	image, pullSecret string
+	logLevel          uint64
+	removeClaims      bool
+}
+
+// deploymentConfig returns the AddOnDeploymentConfig that OCM chose for the add-on, or an empty one.
+func (a *AddOn) deploymentConfig(addOn *addonv1beta1.ManagedClusterAddOn) (*addonv1beta1.AddOnDeploymentConfig, error) {
+	config, resource := &addonv1beta1.AddOnDeploymentConfig{}, utils.AddOnDeploymentConfigGVR
+	_, reference := utils.GetAddOnConfigRef(addOn.Status.ConfigReferences, resource.Group, resource.Resource)
+	if reference.DesiredConfig == nil {
+		return config, nil
+	}
+	chosen := addonv1beta1.AddOnConfig{ConfigGroupResource: reference.ConfigGroupResource, ConfigReferent: reference.DesiredConfig.ConfigReferent}
+	key := cache.NewObjectName(chosen.Namespace, chosen.Name).String()
+	// The spoke can write the status, and must not get another cluster's proxy password that way.
+	if !slices.Contains(a.offeredConfigs(addOn), chosen) {
+		return nil, fmt.Errorf("the AddOnDeploymentConfig %s is no longer listed for this add-on; waiting for OCM to choose again", key)
+	}
+	stored := informer.Get[*unstructured.Unstructured](a.DeploymentConfigs, key)
+	if stored == nil {
+		return nil, fmt.Errorf("the AddOnDeploymentConfig %s does not exist; create it, or remove it from the add-on's configs", key)
+	}
+	return config, runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, config)
+}
+
+func (a *AddOn) offeredConfigs(addOn *addonv1beta1.ManagedClusterAddOn) []addonv1beta1.AddOnConfig {
+	offered := slices.Clone(addOn.Spec.Configs)
+	if fleet := informer.Get[*addonv1beta1.ClusterManagementAddOn](a.ManagementAddOns, addon.Name); fleet != nil {
+		offered = append(offered, fleet.Spec.DefaultConfigs...)
+		for _, placement := range fleet.Spec.InstallStrategy.Placements {
+			offered = append(offered, placement.Configs...)
+		}
+	}
+	return offered
+}
+
+// InstallNamespace is where the agent and its Lease go. It is not taken from the
+// add-on's status, which the spoke can write.
+func (a *AddOn) InstallNamespace(addOn *addonv1beta1.ManagedClusterAddOn) (string, error) {
+	config, err := a.deploymentConfig(addOn)
+	if err != nil {
+		return "", err
+	}
+	return a.installNamespace(addOn, config), nil
+}
+
+func (a *AddOn) installNamespace(addOn *addonv1beta1.ManagedClusterAddOn, config *addonv1beta1.AddOnDeploymentConfig) string {
+	// Both clusteradm and the config's schema fill the default in, so it says nothing.
+	for _, namespace := range []string{config.Spec.AgentInstallNamespace, addOn.Annotations[addonv1beta1.InstallNamespaceAnnotation]} {
+		if namespace != "" && namespace != addon.DefaultNamespace {
+			return namespace
+		}
+	}
+	if a.hostingCluster(addOn) != "" {
+		return "klusterlet-" + addOn.Namespace // Many agents share a hosting cluster.
+	}
+	return addon.DefaultNamespace
+}
+
+func (a *AddOn) hostingCluster(addOn *addonv1beta1.ManagedClusterAddOn) string {
+	if addOn.Namespace == a.SelfManagedCluster {
+		return ""
+	}
+	return addOn.Annotations[addonv1beta1.HostingClusterNameAnnotationKey]
+}
+
+// settings refuses a bad value, which leaves the running agent as it is.
+func (a *AddOn) settings(addOn *addonv1beta1.ManagedClusterAddOn) (*settings, error) {
+	config, err := a.deploymentConfig(addOn)
+	if err != nil {
+		return nil, err
+	}
+	s := &settings{
+		AddOnDeploymentConfigSpec: config.Spec, image: a.Image,
+		cluster: addOn.Namespace, namespace: a.installNamespace(addOn, config), hosted: a.hostingCluster(addOn) != "",
+	}
+	if len(validation.IsDNS1123Label(s.namespace)) > 0 {
+		return nil, fmt.Errorf("%q cannot be the install namespace; choose up to 63 lower-case letters, digits and hyphens", s.namespace)
+	}
+	if err := cmp.Or(s.readVariables(), checkProxy(s.ProxyConfig)); err != nil {
+		return nil, fmt.Errorf("the AddOnDeploymentConfig %s/%s: %w", config.Namespace, config.Name, err)
+	}
+	s.image = addonfactory.OverrideImage(s.Registries, s.image)
+	return s, nil
+}
+
+// readVariables passes over other names, as add-ons often share a config.
+func (s *settings) readVariables() error {
+	for _, variable := range s.CustomizedVariables {
+		var err error
+		var want string
+		switch value := variable.Value; variable.Name {
+		case "logLevel":
+			if s.logLevel, err = strconv.ParseUint(value, 10, 8); err != nil || s.logLevel > maxLogLevel {
+				want = fmt.Sprint("a number from 0 to ", maxLogLevel)
+			}
+		case "removeClaimsOnDisable":
+			if s.removeClaims, err = strconv.ParseBool(value); err != nil {
+				want = "true or false"
+			}
+		case "image":
+			if s.image = value; value == "" || strings.ContainsAny(value, " \t\r\n") {
+				want = "an image such as registry.example.com/census:v1"
+			}
+		case "imagePullSecret":
+			if s.pullSecret = value; len(validation.IsDNS1123Subdomain(value)) > 0 {
+				want = "the name of a Secret in the install namespace"
+			}
+		}
+		if want != "" {
+			return fmt.Errorf("the variable %s is %q; give %s", variable.Name, variable.Value, want)
+		}
+	}
+	return nil
+}
+
+// maxLogLevel stays below 8, at which client-go logs whole objects, an OAuthClient's secret among them.
+const maxLogLevel = 7
+
+// checkProxy does not repeat an address, which may hold a password.
+func checkProxy(proxy addonv1beta1.ProxyConfig) error {
+	for _, address := range []string{proxy.HTTPProxy, proxy.HTTPSProxy} {
+		if parsed, err := url.Parse(address); address != "" && (err != nil || parsed.Host == "") {
+			return errors.New("a proxy is not a URL; give one such as https://proxy.example.com:3128")
+		}
+	}
+	if len(proxy.CABundle) > 0 {
+		if _, err := cert.ParseCertsPEM(proxy.CABundle); err != nil {
+			return errors.New("proxyConfig.caBundle holds no certificate; give PEM, encoded in base64")
+		}
+	}
+	return nil
+}

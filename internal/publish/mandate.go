@@ -1,0 +1,74 @@
+package publish
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/informer"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+// maxHandoverTime outlasts the 30 s that work-manager's pod may take to end.
+const maxHandoverTime = 45 * time.Second
+
+// mandate says who keeps the ManagedClusterInfo and the claims that both census and work-manager know.
+type mandate int
+
+const (
+	// undecided: the hub has not said, and work-manager may be here. Neither is written.
+	undecided mandate = iota
+	// yielding: work-manager keeps them, and census gives its claims up.
+	yielding
+	// keeping: census keeps them, and takes over the claims that work-manager left.
+	keeping
+)
+
+// mandateReader follows the inventory's spec. The last word of the hub holds while it is away.
+type mandateReader struct {
+	*state
+	last mandate
+	// told is whether the hub has ever said.
+	told bool
+	// left is since when work-manager has been gone.
+	left time.Time
+}
+
+// spec returns the inventory's spec, or nil when it is not known.
+func (s *state) spec() *census.ClusterInventorySpec {
+	if inventory := informer.Get[*census.ClusterInventory](s.inventorySource, s.hubKey()); inventory != nil && s.inventorySource.Err() == nil {
+		return &inventory.Spec
+	}
+	return nil
+}
+
+// read also returns how long until the mandate changes by itself, or zero.
+func (m *mandateReader) read(now time.Time) (mandate, time.Duration, error) {
+	if err := m.inventorySource.Err(); errors.Is(err, informer.ErrPending) {
+		return undecided, 0, err
+	}
+	switch spec := m.spec(); {
+	case spec == nil && m.told:
+	case spec == nil:
+		m.last = keeping
+		if slices.ContainsFunc(informer.List[*clusterv1alpha1.ClusterClaim](m.claimSource), func(claim *clusterv1alpha1.ClusterClaim) bool {
+			return facts.IsBuiltIn(claim.Name) && isWorkManagers(claim)
+		}) {
+			m.last = undecided
+		}
+	case spec.YieldTo != "":
+		m.last, m.told, m.left = yielding, true, time.Time{}
+	default:
+		if m.told = true; m.left.IsZero() {
+			m.left = now
+		}
+		if wait := min(m.SettleTime, maxHandoverTime) - now.Sub(m.left); m.last == yielding && wait > 0 {
+			return yielding, wait, nil
+		}
+		m.last = keeping
+	}
+	return m.last, 0, nil
+}
