@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -85,7 +84,7 @@ func TestAddOnFromEnableToDisable(t *testing.T) {
 		output, err := bed.OCM.Clusteradm(t.Context(), bed.Hub.Cluster, "get", "addon", "census", "--clusters", view.Name)
 		expect.NoError(t, err)
 		t.Log("clusteradm get addon census:\n" + output)
-		expect.NoError(t, expect.True(regexp.MustCompile(`<Available> \S*true`).MatchString(output), "not shown as available"))
+		expect.NoError(t, expect.True(strings.Contains(output, "Available -> true"), "not shown as available"))
 	}
 
 	t.Log("it follows a node")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"text/template"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +19,9 @@ const (
 	hubNamespace   = "open-cluster-management-hub"
 	agentNamespace = "open-cluster-management-agent"
 )
+
+// removalMarker is how a manifest tells upstream's operator to take an annotation off.
+var removalMarker = regexp.MustCompile(`(?m)^ +\S+-: .*$`)
 
 type port struct{ Port int }
 
@@ -60,7 +64,7 @@ func (o *OCM) apply(ctx context.Context, cluster *controlplane.Cluster, values t
 			}
 			var objects []client.Object
 			if err == nil {
-				objects, err = controlplane.Decode(edit(text.Bytes()))
+				objects, err = controlplane.Decode(edit(removalMarker.ReplaceAll(text.Bytes(), nil)))
 			}
 			if err == nil {
 				err = cluster.Apply(ctx, objects...)
