@@ -21,6 +21,8 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
+const stdinName = "stdin"
+
 // Limits on one scan's input.
 const (
 	maxInputSize = 512 << 20
@@ -92,15 +94,18 @@ func Read(ctx context.Context, into *observe.Collection, paths []string, stdin i
 		}
 	}
 	if !r.useful {
-		return fmt.Errorf("%s: found no nodes, no server version and no other object that census reads; %s",
-			strings.Join(paths, ", "), saveCure)
+		where := strings.Join(paths, ", ")
+		if where == Stdin {
+			where = stdinName
+		}
+		return fmt.Errorf("%s: found no nodes, no server version and no other object that census reads; %s", where, saveCure)
 	}
 	return nil
 }
 
 func (r *reader) readFile(ctx context.Context, path string, stdin io.Reader) error {
 	if path == Stdin {
-		return r.readStream(ctx, "stdin", stdin)
+		return r.readStream(ctx, stdinName, stdin)
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -29,8 +29,8 @@ type sighting struct {
 	verdict  verdict
 	evidence census.Evidence
 	err      error
-	// assumed marks a yes that holds only because there are no nodes to contradict it.
-	assumed bool
+	// onAbsence is set when the verdict turns on whether a control-plane node is listed.
+	onAbsence bool
 }
 
 // A signal is a sign of a product.
@@ -85,13 +85,14 @@ func (signals anyOf) look(s *Snapshot) sighting {
 type allOf []signal
 
 func (signals allOf) look(s *Snapshot) sighting {
-	weakest, some, assumed := sighting{verdict: yes}, false, false
+	weakest, some, onAbsence := sighting{verdict: yes}, false, false
 	for _, signal := range signals {
 		seen := signal.look(s)
 		if seen.verdict == no {
 			return seen
 		}
-		some, assumed = some || seen.verdict >= partly, assumed || seen.assumed
+		onAbsence = onAbsence || seen.onAbsence
+		some = some || seen.verdict >= partly
 		if seen.verdict <= weakest.verdict {
 			weakest = seen
 		}
@@ -99,7 +100,7 @@ func (signals allOf) look(s *Snapshot) sighting {
 	if weakest.verdict == unread && some {
 		weakest.verdict = partly
 	}
-	weakest.assumed = assumed
+	weakest.onAbsence = onAbsence
 	return weakest
 }
 
@@ -181,11 +182,11 @@ func (kind apiKind) look(s *Snapshot) sighting {
 	return inDiscovery(s, schema.GroupKind(kind).String(), s.APIs.Value.Kinds.Has(schema.GroupKind(kind)))
 }
 
-// inDiscovery never says no, because APIs drop out of discovery for moments.
+// inDiscovery says no only when that is confirmed, because APIs drop out of discovery for moments.
 func inDiscovery(s *Snapshot, name string, served bool) sighting {
 	apis := s.APIs
-	apis.Unserved = !served
-	return inRead(apis, func(APIs) (string, string, bool) { return objectDiscovery, name, true })
+	apis.Unserved = !served && !apis.Value.Confirmed
+	return inRead(apis, func(APIs) (string, string, bool) { return objectDiscovery, name, served })
 }
 
 // ClusterTypeTag is the key of the cloud resource tag of Red Hat's managed offerings.
@@ -223,7 +224,7 @@ var (
 		seen := inRead(s.Nodes, func(nodes []*Node) (string, string, bool) {
 			return objectAllNodes, "metadata.labels", !slices.ContainsFunc(nodes, func(n *Node) bool { return n.ControlPlane })
 		})
-		seen.assumed = len(s.Nodes.Value) == 0
+		seen.onAbsence = true
 		return seen
 	})
 	microShiftConfigMap = check(func(s *Snapshot) sighting {

@@ -26,6 +26,8 @@ type Read[T any] struct {
 type APIs struct {
 	Groups sets.Set[string]
 	Kinds  sets.Set[schema.GroupKind]
+	// Confirmed means that the cluster has no CRD or APIService for what is missing.
+	Confirmed bool
 }
 
 // Snapshot is everything that facts are drawn from.
@@ -50,6 +52,9 @@ type Snapshot struct {
 	// Sockets comes from OpenShift's monitoring. Its Value is the last good answer
 	// even when Err is set, and it is Unserved where monitoring is never asked.
 	Sockets Read[Sockets]
+
+	// Hindrances are failures that hide no fact now, but may delay a later one.
+	Hindrances []error
 }
 
 // MicroShift is the content of MicroShift's version ConfigMap.
@@ -69,7 +74,7 @@ func (s *Snapshot) Errors() []error {
 			errs = append(errs, err)
 		}
 	}
-	return errs
+	return append(errs, s.Hindrances...)
 }
 
 // Recall returns the snapshot with each missing API that an earlier claim came

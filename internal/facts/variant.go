@@ -51,7 +51,8 @@ func variants(s *Snapshot, product string, earlier []census.Variant) []census.Va
 	return all
 }
 
-// everyNodeNamed is the start of all nodes' names. With no nodes, another signal decides.
+// everyNodeNamed is the start of all nodes' names. With no nodes, another
+// signal can stand in for it but not rule it out.
 type everyNodeNamed struct {
 	prefix       string
 	withoutNodes signal
@@ -59,7 +60,9 @@ type everyNodeNamed struct {
 
 func (want everyNodeNamed) look(s *Snapshot) sighting {
 	if s.Nodes.Err == nil && len(s.Nodes.Value) == 0 {
-		return want.withoutNodes.look(s)
+		seen := want.withoutNodes.look(s)
+		seen.verdict = max(seen.verdict, unseen)
+		return seen
 	}
 	return inRead(s.Nodes, func(nodes []*Node) (string, string, bool) {
 		return objectAllNodes, "metadata.name", !slices.ContainsFunc(nodes, func(n *Node) bool { return !strings.HasPrefix(n.Name, want.prefix) })

@@ -27,7 +27,9 @@ type Collection struct {
 	// GitVersion is the API server's.
 	GitVersion facts.Read[string]
 
-	apis     facts.Read[facts.APIs]
+	apis facts.Read[facts.APIs]
+	// missing holds the groups that are installed and not served.
+	missing  sets.Set[string]
 	nodes    map[string]*facts.Node
 	nodesErr error
 	// whole is nil unless whole nodes are kept.
@@ -38,7 +40,7 @@ type Collection struct {
 // NewCollection returns an empty collection. Keeping whole nodes takes several times the memory.
 func NewCollection(keepWholeNodes bool) *Collection {
 	c := &Collection{
-		apis:    facts.Read[facts.APIs]{Value: facts.APIs{Groups: sets.New[string](), Kinds: sets.New[schema.GroupKind]()}},
+		apis:    facts.Read[facts.APIs]{Value: facts.APIs{Groups: sets.New[string](), Kinds: sets.New[schema.GroupKind](), Confirmed: true}},
 		nodes:   map[string]*facts.Node{},
 		objects: map[Ref]facts.Read[runtime.Object]{},
 	}
@@ -61,8 +63,7 @@ func NewObject(ref Ref) runtime.Object {
 // MayRead reports whether an object of that name, and of some kind other than
 // Node, can matter: as a source of facts, or by announcing an API.
 func MayRead(name string) bool {
-	_, group, _ := strings.Cut(name, ".")
-	return wantedGroups.Has(group) || slices.ContainsFunc(namedObjects, func(o namedObject) bool { return o.name == name })
+	return wantedGroups.Has(groupOf(name)) || slices.ContainsFunc(namedObjects, func(o namedObject) bool { return o.name == name })
 }
 
 // Serve notes that the cluster serves a kind, or just a group.
@@ -113,7 +114,7 @@ func (c *Collection) Snapshot() facts.Snapshot {
 	for _, object := range namedObjects {
 		read := c.objects[object.ref()]
 		if !object.isServed(c.apis.Value) {
-			read = notServed(c.apis)
+			read = object.notServed(c.apis, c.missing)
 		}
 		object.store(&s, read)
 	}

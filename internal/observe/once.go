@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/tools/pager"
 
 	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 )
 
@@ -46,9 +47,10 @@ func (c *Collection) ReadCluster(ctx context.Context, config *rest.Config) error
 	c.GitVersion.Err = kube.Failed("read /version", err)
 
 	var reading sync.WaitGroup
-	reading.Go(func() { c.nodesErr = kube.Failed("read nodes", c.readNodes(ctx, clients)) })
-	c.apis.Value, err = discover(clients.discovery, restmapper.NewDeferredDiscoveryRESTMapper(clients.discovery))
-	c.apis.Err = kube.Failed("read API discovery", err)
+	reading.Go(func() {
+		c.nodesErr = kube.Failed("read nodes", eachItem(ctx, clients.core.Nodes(), func(node runtime.Object) { c.PutNode(node.(*corev1.Node)) }))
+	})
+	c.readAPIs(ctx, clients)
 	reads := make([]facts.Read[runtime.Object], len(namedObjects))
 	for i, object := range namedObjects {
 		if object.isServed(c.apis.Value) {
@@ -77,15 +79,31 @@ func readVersion(ctx context.Context, client rest.Interface) (string, error) {
 	return info.GitVersion, err
 }
 
-func (c *Collection) readNodes(ctx context.Context, clients *clients) error {
+// eachItem lists a page at a time.
+func eachItem[L runtime.Object](ctx context.Context, client informer.Client[L], visit func(runtime.Object)) error {
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		return clients.core.Nodes().List(ctx, options)
+		return client.List(ctx, options)
 	})
 	pages.PageBufferSize = 0
 	return pages.EachListItem(ctx, metav1.ListOptions{}, func(object runtime.Object) error {
-		c.PutNode(object.(*corev1.Node))
+		visit(object)
 		return nil
 	})
+}
+
+// readAPIs checks discovery against the CRDs and APIServices, as the agent does.
+// Few people may list those, so a scan does not complain when it cannot.
+func (c *Collection) readAPIs(ctx context.Context, clients *clients) {
+	apis, err := discover(clients.discovery, restmapper.NewDeferredDiscoveryRESTMapper(clients.discovery))
+	names, errs := make([][]string, len(announcers)), make([]error, len(announcers))
+	for i, resource := range announcers {
+		errs[i] = eachItem(ctx, clients.metadata.Resource(resource), func(object runtime.Object) {
+			names[i] = append(names[i], object.(metav1.Object).GetName())
+		})
+	}
+	c.missing = missingAPIs(apis, names[0], names[1], errs[0] == nil)
+	apis.Confirmed = err == nil && errors.Join(errs...) == nil && c.missing.Len() == 0
+	c.apis = facts.Read[facts.APIs]{Value: apis, Err: kube.Failed("read API discovery", err)}
 }
 
 // readOnce returns nil for an object that does not exist. Either get or list is
