@@ -24,15 +24,15 @@ var (
 
 	jsonStart = regexp.MustCompile(`^\s*(?:\[\s*)?(?:\{\s*(?:["}]|$)|\]|$)`)
 	yamlStart = regexp.MustCompile(`^\s*(?:[{]|\[\s*(?:\{|$)|-(?:\s|$)|[&!?]\S*\s|["']?(?:[a-z_][\w./-]*["']?\s*:(?:\s|$)|[\w./-]+["']?:$))`)
+	yamlKey   = regexp.MustCompile(`^[a-z]\w*:(?:\s|$)`)
+	logsStart = regexp.MustCompile(`^==== START logs `)
 	separator = regexp.MustCompile(`^(?:---|\.\.\.)(?:\s|$)`)
 )
 
-// isChatter spares most lines the regular expression.
+// isChatter is false for a line of YAML, whose value may quote a command.
 func isChatter(head []byte) bool {
 	return len(head) > 0 && head[0] != ' ' && !isItemStart(head, 0) && !yamlKey.Match(head) && chatter.Match(head)
 }
-
-var yamlKey = regexp.MustCompile(`^[a-z]\w*:(?:\s|$)`)
 
 func (r *reader) readStream(ctx context.Context, name string, stream io.Reader) error {
 	r.file = name
@@ -67,7 +67,7 @@ func (r *reader) readDocuments(s *source) error {
 			s.skipLine()
 		case separator.Match(head):
 			s.skip(len("---"))
-		case bytes.HasPrefix(head, []byte("==== START logs ")):
+		case logsStart.Match(head):
 			skipLogs(s)
 		case failure.Match(head):
 			err = r.errorf(s.line, "kubectl failed here, so its output may be incomplete; mend that error and save the objects again")

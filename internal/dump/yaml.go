@@ -3,6 +3,8 @@ package dump
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -61,14 +63,14 @@ func (d *yamlDocument) convertBatch() error {
 	if err := d.takeBatch(&text); err != nil {
 		return err
 	}
-	var root yaml.Node
-	if err := yaml.Unmarshal(bytes.ToValidUTF8(text.Bytes(), []byte("\uFFFD")), &root); err != nil {
+	root, err := parseYAML(text.Bytes())
+	if err != nil {
 		return d.syntaxError(err, offset, text.Bytes())
 	}
 
 	d.json.Reset()
 	d.json.offset = offset
-	if err := d.json.value(&root, 0); err != nil {
+	if err := d.json.value(root, 0); err != nil {
 		return err
 	}
 	if continued {
@@ -84,11 +86,29 @@ func (d *yamlDocument) convertBatch() error {
 	return nil
 }
 
+// parseYAML reads on to the end, as the parser stops without a word where a
+// line is indented less than the first.
+func parseYAML(text []byte) (*yaml.Node, error) {
+	var root, more yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ToValidUTF8(text, []byte("\uFFFD"))))
+	err := decoder.Decode(&root)
+	if err == nil {
+		err = decoder.Decode(&more)
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return &root, nil
+	case err == nil:
+		err = errors.New("the line ends are mixed")
+	}
+	return nil, err
+}
+
 // takeBatch takes lines up to the document's end or to a cut.
 func (d *yamlDocument) takeBatch(text *bytes.Buffer) error {
 	for first := true; ; first = false {
 		head, ok := d.source.head()
-		if !ok || (!first && (isSeparator(head) || isChatter(head) || isFailure(head))) {
+		if !ok || (!first && endsDocument(head)) {
 			d.ended = true
 			return nil
 		}
@@ -125,12 +145,9 @@ func isItemStart(head []byte, indent int) bool {
 	return head[indent] == '-' && (len(head) == indent+1 || head[indent+1] == ' ')
 }
 
-func isSeparator(head []byte) bool {
-	return len(head) >= 3 && (head[0] == '-' || head[0] == '.') && separator.Match(head)
-}
-
-func isFailure(head []byte) bool {
-	return len(head) > 0 && head[0] != ' ' && failure.Match(head)
+func endsDocument(head []byte) bool {
+	return len(head) > 0 && head[0] != ' ' &&
+		(separator.Match(head) || isChatter(head) || failure.Match(head) || logsStart.Match(head))
 }
 
 var (
