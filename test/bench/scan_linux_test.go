@@ -48,8 +48,9 @@ func writeDump(b *testing.B, format string, nodes int) (path string) {
 }
 
 type cost struct {
-	time time.Duration
-	mib  float64
+	// cpu is steadier than time on a busy machine.
+	time, cpu time.Duration
+	mib       float64
 }
 
 func measure(b *testing.B, format string, nodes int) (c cost) {
@@ -61,13 +62,15 @@ func measure(b *testing.B, format string, nodes int) (c cost) {
 		var result scan.Result
 		expect.NoError(b, json.Unmarshal(output, &result))
 		expect.NoError(b, expect.Equal(nodes, int(result.Inventory.Nodes.Total)))
+		c.cpu += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 		c.mib = max(c.mib, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
 	}
 	info, err := os.Stat(path)
 	expect.NoError(b, err)
 	b.ReportMetric(float64(info.Size())/(1<<20), "input-MiB")
 	b.ReportMetric(c.mib, "peak-MiB")
-	c.time = b.Elapsed() / time.Duration(b.N)
+	c.time, c.cpu = b.Elapsed()/time.Duration(b.N), c.cpu/time.Duration(b.N)
+	b.ReportMetric(c.cpu.Seconds(), "cpu-s")
 	return c
 }
 
@@ -84,7 +87,7 @@ func BenchmarkScanFile(b *testing.B) {
 	if large.time > 3*time.Second || large.mib > 150 {
 		b.Errorf("5,000 nodes cost %+v, and may cost 3 s and 150 MiB", large)
 	}
-	if small.time > 0 && (large.time > 10*small.time || large.mib > 10*small.mib) {
+	if small.cpu > 0 && (large.cpu > 10*small.cpu || large.mib > 10*small.mib) {
 		b.Errorf("5,000 nodes cost %+v, over ten times the %+v of 500", large, small)
 	}
 }
