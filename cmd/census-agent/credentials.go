@@ -60,7 +60,18 @@ type credentials struct {
 }
 
 func (c credentials) same(other credentials) bool {
-	return reflect.DeepEqual(c, other)
+	return reflect.DeepEqual(content(c.hub), content(other.hub)) && reflect.DeepEqual(content(c.managed), content(other.managed))
+}
+
+// content replaces a config's proxy by its address, because functions are never equal.
+func content(config *rest.Config) any {
+	if config == nil || config.Proxy == nil {
+		return config
+	}
+	proxy, _ := config.Proxy(nil) // A kubeconfig's proxy is a constant.
+	config = rest.CopyConfig(config)
+	config.Proxy = nil
+	return []any{config, proxy}
 }
 
 // followRotation runs work, and starts it again when the credentials have changed.

@@ -27,9 +27,9 @@ type Published struct {
 	Waiting map[string]Change
 }
 
-// Change is a value that has been observed without a break since some time.
+// Change is a loss that has been observed without a break since some time.
 type Change struct {
-	Value string
+	Loss  string
 	Since time.Time
 }
 
@@ -52,8 +52,8 @@ func Settle(published Published, observed map[string]Answer, now time.Time, sett
 
 		if delay := rule.delay(old, answer, settleTime); retained == "" && delay > 0 {
 			change, ok := published.Waiting[name]
-			if !ok || change.Value != answer.Value {
-				change = Change{Value: answer.Value, Since: now}
+			if loss := loss(name, old, answer); !ok || change.Loss != loss {
+				change = Change{Loss: loss, Since: now}
 			}
 			if due := change.Since.Add(delay); now.Before(due) {
 				retained, out.Waiting[name] = census.RetainedSettling, change
@@ -76,6 +76,18 @@ func Settle(published Published, observed map[string]Answer, now time.Time, sett
 		}
 	}
 	return out
+}
+
+// loss tells one delayed change from another. Regions that come and go meanwhile are no part of it.
+func loss(claim, old string, answer Answer) string {
+	if claim == ClaimRegion {
+		return strings.Join(lostRegions(old, answer.Value), ",")
+	}
+	return answer.Value
+}
+
+func lostRegions(published, observed string) []string {
+	return sets.List(sets.New(strings.Split(published, ",")...).Delete(strings.Split(observed, ",")...))
 }
 
 // retains says why the old value stays however much time passes, if it does.
@@ -132,6 +144,5 @@ func platformFalls(published string, observed Answer) bool {
 }
 
 func regionFalls(published string, observed Answer) bool {
-	return observed.Evidence.Object != objectInfrastructure &&
-		!sets.New(strings.Split(observed.Value, ",")...).HasAll(strings.Split(published, ",")...)
+	return observed.Evidence.Object != objectInfrastructure && len(lostRegions(published, observed.Value)) > 0
 }

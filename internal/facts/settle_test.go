@@ -96,3 +96,13 @@ func TestAnInterruptedLossStartsAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestARegionThatComesAndGoesHoldsUpNoLoss(t *testing.T) {
+	settled := Settled{Published: Published{Values: map[string]string{ClaimRegion: "a,b"}}}
+	for i, s := range []*Snapshot{cluster(nodeIn("a")), cluster(nodeIn("a"), nodeIn("c")), cluster(nodeIn("a"))} {
+		settled = Settle(settled.Published, Observe(s), start.Add(time.Duration(i)*4*time.Minute), settleTime)
+	}
+	if got := settled.Values[ClaimRegion]; got != "a" {
+		t.Errorf("the region is %q", got)
+	}
+}

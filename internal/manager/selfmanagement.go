@@ -1,7 +1,6 @@
 package manager
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -36,18 +35,19 @@ func manageSelf(ctx context.Context, delivered *delivery.AddOn, caches *caches, 
 			return err
 		}
 	}
-	wanted := func(current string) string {
-		return selfNamespace(delivered, current, informer.Get[*clusterv1.ManagedCluster](caches.clusters, name),
+	wanted := func() string {
+		return selfNamespace(delivered, informer.Get[*clusterv1.ManagedCluster](caches.clusters, name),
 			informer.Get[*addonv1beta1.ManagedClusterAddOn](caches.addOns, cache.NewObjectName(name, addon.Name).String()))
 	}
 
-	for namespace := wanted(""); ctx.Err() == nil; namespace = wanted(namespace) {
+	for ctx.Err() == nil {
+		namespace := wanted()
 		term, endTerm := context.WithCancel(ctx)
 		ended := make(chan struct{})
 		go func() {
 			defer close(ended)
 			defer endTerm()
-			for term.Err() == nil && wanted(namespace) == namespace {
+			for term.Err() == nil && wanted() == namespace {
 				select {
 				case <-changed:
 				case <-term.Done():
@@ -80,18 +80,14 @@ func runSelfAgent(ctx context.Context, namespace string, options Options) error 
 }
 
 // selfNamespace returns the install namespace, or nothing when no agent should run.
-func selfNamespace(delivered *delivery.AddOn, current string, cluster *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn) string {
+func selfNamespace(delivered *delivery.AddOn, cluster *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn) string {
 	if cluster == nil || addOn == nil || cluster.DeletionTimestamp != nil || addOn.DeletionTimestamp != nil ||
 		!meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionJoined) {
 		return ""
 	}
-	// A cluster that waits for its turn in a rollout, or whose config is missing, keeps its agent.
-	if namespace, err := delivered.InstallNamespace(addOn); err == nil &&
-		meta.IsStatusConditionTrue(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) {
-		return namespace
+	// OCM sets this to False while a cluster waits for its turn in a rollout, and the agent stays.
+	if meta.FindStatusCondition(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) == nil {
+		return ""
 	}
-	if meta.FindStatusCondition(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnManifestApplied) != nil {
-		return cmp.Or(current, addOn.Status.Namespace)
-	}
-	return current
+	return delivered.InstallNamespace(addOn)
 }

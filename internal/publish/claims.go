@@ -33,6 +33,7 @@ type claimWriter struct {
 	infoMissing time.Time
 	// failed holds when each change last failed, so that other events do not hurry its retry.
 	failed map[string]failedChange
+	truce  truce
 }
 
 type failedChange struct {
@@ -45,7 +46,7 @@ type failedChange struct {
 const minClaimRetry = time.Second
 
 func newClaimWriter(s *state, outcomeChanged func()) *claimWriter {
-	w := &claimWriter{state: s, outcomeChanged: outcomeChanged}
+	w := &claimWriter{state: s, outcomeChanged: outcomeChanged, truce: truce{}}
 	w.Controller = controller.New("claims", w.sync)
 	return w
 }
@@ -85,7 +86,11 @@ func (w *claimWriter) plan(report *report, existing map[string]*clusterv1alpha1.
 	case keeping:
 		labelClaims, labelClashes := w.labelClaims()
 		changes, clashes = planClaims(existing, report.Values, labelClaims)
-		return changes, append(clashes, labelClashes...)
+		changes, contested := w.truce.filter(changes, time.Now())
+		if len(contested) > 0 {
+			w.TriggerAfter(time.Minute)
+		}
+		return changes, slices.Concat(clashes, labelClashes, contested)
 	case yielding:
 		return planRelease(existing), nil
 	default:
@@ -145,6 +150,7 @@ func (w *claimWriter) apply(ctx context.Context, changes []claimChange) []error 
 			failed[change.name], errs = last, append(errs, last.err)
 			continue
 		}
+		w.truce.wrote(change, time.Now())
 		klog.FromContext(ctx).Info("Claim changed", "claim", change.name, "value", change.value, "released", change.release)
 		if replaced[change.name] = ""; change.old != nil {
 			replaced[change.name] = change.old.ResourceVersion

@@ -47,16 +47,13 @@ func (s *state) spec() *census.ClusterInventorySpec {
 
 // read also returns how long until the mandate changes by itself, or zero.
 func (m *mandateReader) read(now time.Time) (mandate, time.Duration, error) {
-	if err := m.inventorySource.Err(); errors.Is(err, informer.ErrPending) {
+	if err := errors.Join(m.inventorySource.Err(), m.claimSource.Err()); errors.Is(err, informer.ErrPending) {
 		return undecided, 0, err
 	}
 	switch spec := m.spec(); {
 	case spec == nil && m.told:
 	case spec == nil:
-		m.last = keeping
-		if slices.ContainsFunc(informer.List[*clusterv1alpha1.ClusterClaim](m.claimSource), func(claim *clusterv1alpha1.ClusterClaim) bool {
-			return facts.IsBuiltIn(claim.Name) && isWorkManagers(claim)
-		}) {
+		if m.last = keeping; m.workManagerWasHere() {
 			m.last = undecided
 		}
 	case spec.YieldTo != "":
@@ -65,10 +62,17 @@ func (m *mandateReader) read(now time.Time) (mandate, time.Duration, error) {
 		if m.told = true; m.left.IsZero() {
 			m.left = now
 		}
-		if wait := min(m.SettleTime, maxHandoverTime) - now.Sub(m.left); m.last == yielding && wait > 0 {
-			return yielding, wait, nil
+		if wait := min(m.SettleTime, maxHandoverTime) - now.Sub(m.left); wait > 0 &&
+			(m.last == yielding || (m.last == undecided && m.workManagerWasHere())) {
+			return m.last, wait, nil
 		}
 		m.last = keeping
 	}
 	return m.last, 0, nil
+}
+
+func (m *mandateReader) workManagerWasHere() bool {
+	return slices.ContainsFunc(informer.List[*clusterv1alpha1.ClusterClaim](m.claimSource), func(claim *clusterv1alpha1.ClusterClaim) bool {
+		return facts.IsBuiltIn(claim.Name) && isWorkManagers(claim)
+	})
 }

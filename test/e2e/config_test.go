@@ -14,7 +14,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/clientcmd"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/cluster-census/census/internal/addon"
@@ -60,7 +59,7 @@ func startProxy(t *testing.T) (config addonv1beta1.ProxyConfig, tunnels *atomic.
 func TestDeploymentConfig(t *testing.T) {
 	t.Parallel()
 	const namespace = "from-config"
-	spoke, view := addSpoke(t, "configured", fixture.GKE())
+	spoke, view := addSpoke(t, "configured", fixture.GKE(), testbed.WithProxiedHub)
 	config := deploymentConfig(view.Name, "logLevel=2", "image=example.com/census:v1")
 	config.Spec.AgentInstallNamespace = namespace
 	config.Spec.Registries = []addonv1beta1.ImageMirror{{Source: "example.com", Mirror: "mirror.example.com"}}
@@ -74,19 +73,7 @@ func TestDeploymentConfig(t *testing.T) {
 	pod := spoke.Kubelet.Pods(agentName)[0]
 	expect.NoError(t, expect.Equal("mirror.example.com/census:v1", image()))
 	expect.NoError(t, expect.True(strings.Contains(pod.Log(), "Caches populated"), "the log level is not 2"))
-
-	t.Log("the proxy carries the hub's traffic, once its address is not one that Go never proxies")
-	secret := expect.Get[corev1.Secret](t, spoke.Client, namespace, "census-hub-kubeconfig")
-	kubeconfig, err := clientcmd.Load(secret.Data["kubeconfig"])
-	expect.NoError(t, err)
-	for _, cluster := range kubeconfig.Clusters {
-		cluster.Server, cluster.TLSServerName = strings.Replace(cluster.Server, "127.0.0.1", "hub.localhost", 1), "127.0.0.1"
-	}
-	secret.Data["kubeconfig"], err = clientcmd.Write(*kubeconfig)
-	expect.NoError(t, err)
-	expect.NoError(t, spoke.Client.Update(t.Context(), secret))
-	expect.Eventually(t, func() error { return expect.True(tunnels.Load() > 0, "the proxy is not used:\n%s", pod.LogTail()) })
-	expectReporting(view, spoke, "through-the-proxy")
+	expect.NoError(t, expect.True(tunnels.Load() > 0, "the proxy is not used"))
 
 	t.Log("a bad value is named, and leaves the agent running")
 	testbed.Patch(t, view.Hub, config, `{"spec":{"customizedVariables":[{"name":"logLevel","value":"loud"}]}}`)

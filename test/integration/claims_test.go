@@ -220,3 +220,17 @@ func TestMicroShift(t *testing.T) {
 		return expect.Equal([]string{"MicroShift", s.kubeSystemUID(), ""}, []string{status.KubeVendor, status.ClusterID, status.DistributionInfo.Type})
 	})
 }
+
+func TestNoFightOverAClaim(t *testing.T) {
+	t.Parallel()
+	s := newSpoke(t, fixture.GKE())
+	s.startSynced()
+	overwrite := func() { testbed.Patch(t, s.Client, s.claim(facts.ClaimPlatform), `{"spec":{"value":"Other"}}`) }
+	for range 3 {
+		overwrite()
+		s.awaitClaim(facts.ClaimPlatform, "GCP")
+	}
+	overwrite()
+	s.awaitCondition(census.ConditionClaimsPublished, metav1.ConditionFalse, "keeps changing the claim "+facts.ClaimPlatform)
+	expect.NoError(t, expect.Equal("Other", s.claims()[facts.ClaimPlatform]))
+}

@@ -9,8 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/test/testbed/controlplane"
@@ -98,6 +100,15 @@ type JoinOption func(*standin.Klusterlet)
 
 // WithTokenDriver has the klusterlet give add-ons tokens in place of certificates.
 func WithTokenDriver(k *standin.Klusterlet) { k.TokenDriver = true }
+
+// WithProxiedHub spells the hub's host "LocalHost". Go sends that through a
+// proxy, which it never does for "localhost" or a loopback address.
+func WithProxiedHub(k *standin.Klusterlet) {
+	hub := *k.Hub
+	hub.Config = rest.CopyConfig(hub.Config)
+	hub.Config.Host = strings.Replace(hub.Config.Host, "127.0.0.1", "LocalHost", 1)
+	k.Hub = &hub
+}
 
 // HostedOn runs the klusterlet on another cluster, which has joined.
 func HostedOn(hosting *Cluster) JoinOption {

@@ -56,13 +56,10 @@ func (a *AddOn) GetAgentAddonOptions() agent.AgentAddonOptions {
 	}
 }
 
-// publishedNamespace stays as it is while the config is missing. An error here
-// would only be logged, and would keep Manifests from putting it in a condition.
+// publishedNamespace never fails. An error here would only be logged, and would
+// keep Manifests from putting it in a condition.
 func (a *AddOn) publishedNamespace(_ context.Context, addOn *addonv1beta1.ManagedClusterAddOn) (string, error) {
-	if namespace, err := a.InstallNamespace(addOn); err == nil {
-		return namespace, nil
-	}
-	return addOn.Status.Namespace, nil
+	return a.InstallNamespace(addOn), nil
 }
 
 func (a *AddOn) installMode(addOn *addonv1beta1.ManagedClusterAddOn, _ *clusterv1.ManagedCluster) (mode, hostingCluster string) {
@@ -72,10 +69,15 @@ func (a *AddOn) installMode(addOn *addonv1beta1.ManagedClusterAddOn, _ *clusterv
 	return constants.InstallModeDefault, ""
 }
 
-// Manifests returns what the cluster's ManifestWorks hold. It is never empty, or
-// the framework would leave the previous ones in place.
-func (a *AddOn) Manifests(_ context.Context, _ *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn) ([]runtime.Object, error) {
+// Manifests returns what the cluster's ManifestWorks hold. While the add-on is
+// enabled that is never empty, or the framework would leave the previous ones in place.
+func (a *AddOn) Manifests(ctx context.Context, _ *clusterv1.ManagedCluster, addOn *addonv1beta1.ManagedClusterAddOn) ([]runtime.Object, error) {
 	s, err := a.settings(addOn)
+	if err != nil && addOn.DeletionTimestamp != nil {
+		// The config often goes together with the add-on. Without a hook, the framework lets that go.
+		klog.FromContext(ctx).Error(err, "Disabling the add-on without removing its claims", "cluster", addOn.Namespace)
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/tools/cache"
+	"open-cluster-management.io/addon-framework/pkg/utils"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	"sigs.k8s.io/yaml"
 )
@@ -35,8 +36,13 @@ func configured(t *testing.T, spec string) (*AddOn, *addonv1beta1.ManagedCluster
 	}
 	addOn := &addonv1beta1.ManagedClusterAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: "census", Annotations: map[string]string{}}}
 	addOn.Spec.Configs = []addonv1beta1.AddOnConfig{reference}
+	hash, err := utils.GetSpecHash(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	addOn.Status.Conditions = []metav1.Condition{{Type: "Configured", Status: "True"}}
 	addOn.Status.ConfigReferences = []addonv1beta1.ConfigReference{{
-		ConfigGroupResource: reference.ConfigGroupResource, DesiredConfig: &addonv1beta1.ConfigSpecHash{ConfigReferent: reference.ConfigReferent},
+		ConfigGroupResource: reference.ConfigGroupResource, DesiredConfig: &addonv1beta1.ConfigSpecHash{ConfigReferent: reference.ConfigReferent, SpecHash: hash},
 	}}
 	return &AddOn{Image: "example.com/census:v1", DeploymentConfigs: configs, ManagementAddOns: store{cache.NewStore(cache.MetaNamespaceKeyFunc)}}, addOn
 }
@@ -86,9 +92,21 @@ func TestInstallNamespace(t *testing.T) {
 		addOn.Annotations[addonv1beta1.InstallNamespaceAnnotation] = c.annotation
 		addOn.Annotations[addonv1beta1.HostingClusterNameAnnotationKey] = c.hosting
 		addOn.Status.Namespace = "written-by-the-spoke"
-		if got, err := a.InstallNamespace(addOn); got != c.want {
-			t.Errorf("%+v: got %q and %v", c, got, err)
+		if got := a.InstallNamespace(addOn); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
 		}
+		addOn.Status.Conditions[0].Status, addOn.Status.Namespace = "False", "current"
+		if got := a.InstallNamespace(addOn); got != "current" {
+			t.Errorf("%+v: moved to %q before its turn", c, got)
+		}
+	}
+}
+
+func TestASharedConfigDoesNotPutHostedAgentsTogether(t *testing.T) {
+	a, addOn := configured(t, "{agentInstallNamespace: shared}")
+	addOn.Namespace, addOn.Annotations[addonv1beta1.HostingClusterNameAnnotationKey] = "b", "host"
+	if got := a.InstallNamespace(addOn); got != "klusterlet-b" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -106,6 +124,7 @@ func TestBadConfigsAreNamed(t *testing.T) {
 		{spec: `{proxyConfig: {httpsProxy: "user:password@proxy"}}`, want: "not a URL"},
 		{spec: `{proxyConfig: {caBundle: dGV4dA==}}`, want: "no certificate"},
 		{"{}", func(a *addOn) { a.Annotations[addonv1beta1.InstallNamespaceAnnotation] = "A" }, "install namespace"},
+		{"{}", func(a *addOn) { a.Status.ConfigReferences[0].DesiredConfig.SpecHash = "earlier" }, "roll it out"},
 		{"{}", func(a *addOn) { a.Spec.Configs = nil }, "no longer listed"},
 		{"{}", func(a *addOn) { a.Spec.Configs[0].Name, a.Status.ConfigReferences[0].DesiredConfig.Name = "x", "x" }, "a/x does not exist"},
 	} {
@@ -115,6 +134,10 @@ func TestBadConfigsAreNamed(t *testing.T) {
 		}
 		if _, err := a.Manifests(t.Context(), nil, addOn); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "password") {
 			t.Errorf("%s: got %v, want %q", c.spec, err, c.want)
+		}
+		addOn.DeletionTimestamp = &metav1.Time{}
+		if _, err := a.Manifests(t.Context(), nil, addOn); err != nil {
+			t.Errorf("%s: the add-on cannot be disabled: %v", c.spec, err)
 		}
 	}
 }

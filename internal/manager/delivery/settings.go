@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -42,13 +43,17 @@ func (a *AddOn) deploymentConfig(addOn *addonv1beta1.ManagedClusterAddOn) (*addo
 	}
 	chosen := addonv1beta1.AddOnConfig{ConfigGroupResource: reference.ConfigGroupResource, ConfigReferent: reference.DesiredConfig.ConfigReferent}
 	key := cache.NewObjectName(chosen.Namespace, chosen.Name).String()
-	// The spoke can write the status, and must not get another cluster's proxy password that way.
+	// The spoke can write the status, and must not get just any config on the hub that way.
 	if !slices.Contains(a.offeredConfigs(addOn), chosen) {
 		return nil, fmt.Errorf("the AddOnDeploymentConfig %s is no longer listed for this add-on; waiting for OCM to choose again", key)
 	}
 	stored := informer.Get[*unstructured.Unstructured](a.DeploymentConfigs, key)
 	if stored == nil {
 		return nil, fmt.Errorf("the AddOnDeploymentConfig %s does not exist; create it, or remove it from the add-on's configs", key)
+	}
+	// An edit must reach each cluster in its turn of a rollout, and not before.
+	if hash, err := utils.GetSpecHash(stored); addOn.DeletionTimestamp == nil && (err != nil || hash != reference.DesiredConfig.SpecHash) {
+		return nil, fmt.Errorf("the AddOnDeploymentConfig %s has changed; waiting for OCM to roll it out here", key)
 	}
 	return config, runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, config)
 }
@@ -64,27 +69,30 @@ func (a *AddOn) offeredConfigs(addOn *addonv1beta1.ManagedClusterAddOn) []addonv
 	return offered
 }
 
-// InstallNamespace is where the agent and its Lease go. It is not taken from the
-// add-on's status, which the spoke can write.
-func (a *AddOn) InstallNamespace(addOn *addonv1beta1.ManagedClusterAddOn) (string, error) {
-	config, err := a.deploymentConfig(addOn)
-	if err != nil {
-		return "", err
+// InstallNamespace is where the agent runs, and so where the klusterlet must put
+// its Secret and look for its Lease. It moves only when the agent can.
+func (a *AddOn) InstallNamespace(addOn *addonv1beta1.ManagedClusterAddOn) string {
+	if s, err := a.settings(addOn); err == nil && meta.IsStatusConditionTrue(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured) {
+		return s.namespace
 	}
-	return a.installNamespace(addOn, config), nil
+	return cmp.Or(addOn.Status.Namespace, a.wantedNamespace(addOn, &addonv1beta1.AddOnDeploymentConfig{}))
 }
 
-func (a *AddOn) installNamespace(addOn *addonv1beta1.ManagedClusterAddOn, config *addonv1beta1.AddOnDeploymentConfig) string {
+func (a *AddOn) wantedNamespace(addOn *addonv1beta1.ManagedClusterAddOn, config *addonv1beta1.AddOnDeploymentConfig) string {
+	configured, fallback := config.Spec.AgentInstallNamespace, addon.DefaultNamespace
+	// Many agents share a hosting cluster, so only a cluster's own config may place its agent there.
+	if a.hostingCluster(addOn) != "" {
+		if fallback = "klusterlet-" + addOn.Namespace; config.Namespace != addOn.Namespace {
+			configured = ""
+		}
+	}
 	// Both clusteradm and the config's schema fill the default in, so it says nothing.
-	for _, namespace := range []string{config.Spec.AgentInstallNamespace, addOn.Annotations[addonv1beta1.InstallNamespaceAnnotation]} {
+	for _, namespace := range []string{configured, addOn.Annotations[addonv1beta1.InstallNamespaceAnnotation]} {
 		if namespace != "" && namespace != addon.DefaultNamespace {
 			return namespace
 		}
 	}
-	if a.hostingCluster(addOn) != "" {
-		return "klusterlet-" + addOn.Namespace // Many agents share a hosting cluster.
-	}
-	return addon.DefaultNamespace
+	return fallback
 }
 
 func (a *AddOn) hostingCluster(addOn *addonv1beta1.ManagedClusterAddOn) string {
@@ -102,7 +110,7 @@ func (a *AddOn) settings(addOn *addonv1beta1.ManagedClusterAddOn) (*settings, er
 	}
 	s := &settings{
 		AddOnDeploymentConfigSpec: config.Spec, image: a.Image,
-		cluster: addOn.Namespace, namespace: a.installNamespace(addOn, config), hosted: a.hostingCluster(addOn) != "",
+		cluster: addOn.Namespace, namespace: a.wantedNamespace(addOn, config), hosted: a.hostingCluster(addOn) != "",
 	}
 	if len(validation.IsDNS1123Label(s.namespace)) > 0 {
 		return nil, fmt.Errorf("%q cannot be the install namespace; choose up to 63 lower-case letters, digits and hyphens", s.namespace)

@@ -1,11 +1,12 @@
 package hubobjects
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
+	"open-cluster-management.io/addon-framework/pkg/addonmanager/constants"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
@@ -28,7 +29,12 @@ type WorkManager struct {
 
 // ClusterOf returns the cluster that an add-on or its ManifestWork is for, also in hosted mode.
 func ClusterOf(object metav1.Object) string {
-	return cmp.Or(object.GetLabels()[addonv1beta1.AddonNamespaceLabelKey], object.GetNamespace())
+	// A spoke can label its ManifestWorks, but not name them.
+	hosted := object.GetLabels()[addonv1beta1.AddonNamespaceLabelKey]
+	if index, ok := strings.CutPrefix(object.GetName(), constants.DeployHostingWorkNamePrefix(hosted, addon.WorkManager)+"-"); ok && !strings.Contains(index, "-") {
+		return hosted
+	}
+	return object.GetNamespace()
 }
 
 // runsOnHub reports whether work-manager's hub side keeps the cluster's

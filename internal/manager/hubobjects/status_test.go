@@ -105,3 +105,16 @@ func TestSetClientConfig(t *testing.T) {
 		}
 	}
 }
+
+func TestAManifestWorkSpeaksOnlyForItsOwnCluster(t *testing.T) {
+	for name, want := range map[string]string{
+		"addon-work-manager-deploy-0":             "a",
+		"addon-work-manager-deploy-hosting-b-0":   "b",
+		"addon-work-manager-deploy-hosting-b-2-0": "a",
+	} {
+		work := &metav1.ObjectMeta{Namespace: "a", Name: name, Labels: map[string]string{"open-cluster-management.io/addon-namespace": "b"}}
+		if got := ClusterOf(work); got != want {
+			t.Errorf("%s is for %s, want %s", name, got, want)
+		}
+	}
+}

@@ -16,7 +16,7 @@ import (
 // writePKI gives a cluster its own serving certificate, client CA and service
 // account key, so that no credential works on another cluster.
 func writePKI(dir string) (servingCA []byte, err error) {
-	servingCA, servingKey, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	servingCA, servingKey, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, []string{"localhost"})
 	if err != nil {
 		return nil, err
 	}

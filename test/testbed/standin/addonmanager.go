@@ -62,6 +62,9 @@ func manageAddOn(ctx context.Context, c, live client.Client, addOn *addonv1beta1
 	if _, held := addOn.Annotations[HoldConfiguration]; held {
 		return nil
 	}
+	if err := changeStatus(ctx, c, &owner, func() { listDefault(&owner) }); err != nil {
+		return err
+	}
 	return changeStatus(ctx, c, addOn, func() {
 		addOn.Status.ConfigReferences = chooseConfig(&owner, addOn)
 		setCondition(&addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured, metav1.ConditionTrue, "ConfigurationsConfigured")
@@ -74,11 +77,31 @@ func chooseConfig(owner *addonv1beta1.ClusterManagementAddOn, addOn *addonv1beta
 	if len(configs) == 0 {
 		return nil
 	}
-	if have := addOn.Status.ConfigReferences; len(have) > 0 && have[0].DesiredConfig.ConfigReferent == configs[0].ConfigReferent {
-		return have
-	}
-	return []addonv1beta1.ConfigReference{{
+	chosen := []addonv1beta1.ConfigReference{{
 		ConfigGroupResource: configs[0].ConfigGroupResource,
 		DesiredConfig:       &addonv1beta1.ConfigSpecHash{ConfigReferent: configs[0].ConfigReferent},
 	}}
+	if have := addOn.DeepCopy().Status.ConfigReferences; len(have) > 0 && have[0].DesiredConfig.ConfigReferent == configs[0].ConfigReferent {
+		chosen = have
+	}
+	if defaults := owner.Status.DefaultConfigReferences; len(addOn.Spec.Configs) == 0 {
+		if chosen[0].DesiredConfig.SpecHash = ""; len(defaults) > 0 {
+			chosen[0].DesiredConfig = defaults[0].DesiredConfig
+		}
+	}
+	return chosen
+}
+
+// listDefault names the default config in the status, where the add-on's manager adds its hash.
+func listDefault(owner *addonv1beta1.ClusterManagementAddOn) {
+	have := owner.Status.DefaultConfigReferences
+	owner.Status.DefaultConfigReferences = nil
+	for i, config := range owner.Spec.DefaultConfigs {
+		desired := &addonv1beta1.ConfigSpecHash{ConfigReferent: config.ConfigReferent}
+		if i < len(have) && have[i].DesiredConfig.ConfigReferent == config.ConfigReferent {
+			desired = have[i].DesiredConfig
+		}
+		owner.Status.DefaultConfigReferences = append(owner.Status.DefaultConfigReferences,
+			addonv1beta1.DefaultConfigReference{ConfigGroupResource: config.ConfigGroupResource, DesiredConfig: desired})
+	}
 }

@@ -56,7 +56,7 @@ func (k *klusterlet) applyWork(ctx context.Context, work *workv1.ManifestWork) e
 		if err := errors.Join(errs...); err != nil {
 			return err
 		}
-		k.applied[id] = appliedWork{work.Generation, objects}
+		k.applied[id] = appliedWork{work.Generation, withoutOrphans(work, objects)}
 	}
 	feedback, err := k.jobFeedback(ctx, work)
 	if err != nil {
@@ -103,15 +103,19 @@ func Manifests(work *workv1.ManifestWork) ([]client.Object, error) {
 	return objects, nil
 }
 
-// prune deletes what the work had applied and no longer holds, unless a rule orphans it.
+// withoutOrphans leaves out what the work agent never takes ownership of.
+func withoutOrphans(work *workv1.ManifestWork, objects []client.Object) []client.Object {
+	option := work.Spec.DeleteOption
+	return slices.DeleteFunc(objects, func(object client.Object) bool {
+		return option != nil && option.SelectivelyOrphan != nil && slices.Contains(option.SelectivelyOrphan.OrphaningRules, identify(object))
+	})
+}
+
+// prune deletes what the work owns and no longer holds.
 func (k *klusterlet) prune(ctx context.Context, work *workv1.ManifestWork, keep []client.Object) error {
-	var orphans []workv1.OrphaningRule
-	if option := work.Spec.DeleteOption; option != nil && option.SelectivelyOrphan != nil {
-		orphans = option.SelectivelyOrphan.OrphaningRules
-	}
 	for _, object := range k.applied[string(work.UID)].objects {
 		id := identify(object)
-		if slices.Contains(orphans, id) || slices.ContainsFunc(keep, func(kept client.Object) bool { return identify(kept) == id }) {
+		if slices.ContainsFunc(keep, func(kept client.Object) bool { return identify(kept) == id }) {
 			continue
 		}
 		if err := k.spoke.Delete(ctx, object, client.PropagationPolicy(metav1.DeletePropagationBackground)); client.IgnoreNotFound(err) != nil {
