@@ -13,6 +13,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/internal/addon"
@@ -33,6 +34,12 @@ func TestAMinuteOfHeartbeatsCostsOnlyTheLease(t *testing.T) {
 	expect.NoError(t, expect.Equal(1000, len(view.Ready())))
 	expect.NoError(t, expect.Condition(view.Info().Status.Conditions, clusterinfo.ConditionNodeListComplete, metav1.ConditionTrue))
 
+	if bed.OCM != nil {
+		// OCM adds this about a minute after the join, and the manager copies it.
+		expect.Eventually(t, func() error {
+			return expect.Condition(view.Info().Status.Conditions, clusterv1.ManagedClusterConditionClockSynced, metav1.ConditionTrue)
+		})
+	}
 	asked := func() []controlplane.Request {
 		return slices.DeleteFunc(slices.Concat(requests(t, spoke, agentName), requests(t, bed.Hub, "census")), func(r controlplane.Request) bool {
 			onHub := !strings.HasPrefix(r.User, "system:serviceaccount:"+addon.DefaultNamespace)
