@@ -9,9 +9,9 @@ test/tools/progress.sh "Building the generators" \
   env CGO_ENABLED=0 go build -C test/tools -trimpath -o "$bin/" \
   sigs.k8s.io/controller-tools/cmd/controller-gen k8s.io/code-generator/cmd/client-gen
 
-rm -rf deploy/crds deploy/charts/census/crds pkg/client
+rm -rf deploy/crds deploy/charts/census/files/crds pkg/client
 "$bin/controller-gen" object crd paths=./pkg/apis/... output:crd:dir=deploy/crds
-cp -R deploy/crds deploy/charts/census/crds
+cp -R deploy/crds deploy/charts/census/files/crds
 "$bin/client-gen" --go-header-file /dev/null --fake-clientset=false --clientset-name clientset \
   --input-base $module/pkg/apis --input census/v1alpha1,clusterinfo/v1beta1 \
   --output-dir pkg/client --output-pkg $module/pkg/client

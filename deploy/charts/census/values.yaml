@@ -1,16 +1,69 @@
 # One image holds the manager and the agent. Every managed cluster must be able to pull it.
 image:
-  repository: census
+  # Required, as no image is published. For example registry.example.com/census.
+  repository: ""
   # Default: the chart's appVersion.
   tag: ""
+  # sha256:..., to pin the image.
+  digest: ""
+  pullPolicy: IfNotPresent
 
-# Replicas elect a leader; the others stand by.
-replicas: 1
+# The values from here to serviceMonitor are the manager's. For agents, see agentConfig.
+
+# Secrets in the release's namespace, as [{name: ...}].
+imagePullSecrets: []
+
+# Replicas elect a leader; the others stand by. Two or more get a disruption budget.
+replicas: 2
 
 resources:
   requests:
     cpu: 20m
     memory: 128Mi
+
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+priorityClassName: ""
+
+# 2 adds retries.
+logLevel: 0
+
+# Serve /metrics on port 8080, behind the Service census-manager-metrics.
+metrics:
+  enabled: false
+
+# Have the Prometheus Operator scrape that Service. This turns metrics on.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  # What your Prometheus selects ServiceMonitors by.
+  labels: {}
+
+# The spec of an AddOnDeploymentConfig that is every cluster's default.
+agentConfig: {}
+
+installStrategy:
+  # Manual: census runs where you enable it.
+  # Placements: OCM enables it on the clusters that these select, and disables it on all others.
+  type: Manual
+  placements: []
+  # - namespace: census
+  #   name: production
+  #   # How a change of configuration spreads. Default: to all clusters at once.
+  #   rolloutStrategy:
+  #     type: Progressive
+  #     progressive: {maxConcurrency: 25%, minSuccessTime: 5m, progressDeadline: 15m}
+  #   # Laid over the agentConfig above, for these clusters.
+  #   agentConfig: {}
+  #   # Or AddOnDeploymentConfigs of your own, as [{namespace: ..., name: ...}].
+  #   configs: []
+
+# Other products install the ManagedClusterInfo CRD too, and theirs is left alone.
+#   Auto: install or update it if the hub has none, or has ours. helm template cannot see the hub, and leaves it out.
+#   Render: the same, but helm template renders it. For a hub that you know has no other product's.
+#   Skip: never.
+clusterInfoCRD: Auto
 
 # Copy the API URL and CA that an OpenShift spoke reports into its ManagedCluster.
 # Whatever dials those clusters from the hub then trusts what the spoke said.

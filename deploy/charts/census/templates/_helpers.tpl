@@ -1,5 +1,8 @@
 {{- define "census.image" -}}
-{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion | toString }}
+{{- $image := .Values.image }}
+{{- required "image.repository is not set, and no census image is published; build and push one, and give its name" $image.repository }}
+{{- if or $image.tag (not $image.digest) }}:{{ $image.tag | default .Chart.AppVersion | replace "+" "_" }}{{ end }}
+{{- with $image.digest }}@{{ . }}{{ end }}
 {{- end }}
 
 {{- define "census.labels" -}}
@@ -12,4 +15,18 @@ subjects:
   - kind: ServiceAccount
     name: census-manager
     namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+
+{{/* Not empty when lookup works, which it does not in helm template. */}}
+{{- define "census.seesHub" -}}
+{{- if lookup "v1" "Namespace" "" "kube-system" }}true{{ end }}
+{{- end }}
+
+{{- define "census.servesMetrics" -}}
+{{- if or .Values.metrics.enabled .Values.serviceMonitor.enabled }}true{{ end }}
+{{- end }}
+
+{{/* A namespace holds no dot, so two placements never share a name. */}}
+{{- define "census.placementConfigName" -}}
+census.{{ .namespace }}.{{ .name }}
 {{- end }}

@@ -1,3 +1,28 @@
+{{- if include "census.seesHub" . }}
+{{- $crd := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "clustermanagementaddons.addon.open-cluster-management.io" }}
+{{- if not $crd }}
+{{- fail "this cluster is not an Open Cluster Management hub; choose another context, or make one with clusteradm init" }}
+{{- end }}
+{{- $served := list }}
+{{- range $crd.spec.versions }}{{ if .served }}{{ $served = append $served .name }}{{ end }}{{ end }}
+{{- if not (has "v1beta1" $served) }}
+{{- fail "the hub does not serve the v1beta1 add-on API; upgrade it to Open Cluster Management 1.2 or later" }}
+{{- end }}
+{{- end }}
+
+{{- $strategy := .Values.installStrategy }}
+{{- if and (eq $strategy.type "Placements") (not $strategy.placements) }}
+{{- fail "installStrategy.type is Placements, but there are none; list them in installStrategy.placements" }}
+{{- else if and (eq $strategy.type "Manual") $strategy.placements }}
+{{- fail "installStrategy.placements has no effect while installStrategy.type is Manual; set that to Placements, or empty the list" }}
+{{- end }}
+
+{{- define "census.configReference" -}}
+- group: addon.open-cluster-management.io
+  resource: addondeploymentconfigs
+  namespace: {{ .namespace | quote }}
+  name: {{ .name | quote }}
+{{- end }}
 apiVersion: addon.open-cluster-management.io/v1beta1
 kind: ClusterManagementAddOn
 metadata:
@@ -8,5 +33,31 @@ spec:
   addOnMeta:
     displayName: census
     description: Publishes what each cluster is, as ClusterClaims and inventory
+  {{- if .Values.agentConfig }}
+  defaultConfigs:
+    {{- include "census.configReference" (dict "namespace" .Release.Namespace "name" "census") | nindent 4 }}
+  {{- end }}
   installStrategy:
-    type: Manual
+    type: {{ $strategy.type }}
+    {{- with $strategy.placements }}
+    placements:
+      {{- range . }}
+      - namespace: {{ .namespace | quote }}
+        name: {{ .name | quote }}
+        {{- with .rolloutStrategy }}
+        rolloutStrategy:
+          {{- toYaml . | nindent 10 }}
+        {{- end }}
+        {{- if and .agentConfig .configs }}
+        {{- fail (printf "the placement %s has both agentConfig and configs, and a cluster can use only one; remove the other" .name) }}
+        {{- else if .agentConfig }}
+        configs:
+          {{- include "census.configReference" (dict "namespace" $.Release.Namespace "name" (include "census.placementConfigName" .)) | nindent 10 }}
+        {{- else if .configs }}
+        configs:
+          {{- range .configs }}
+          {{- include "census.configReference" . | nindent 10 }}
+          {{- end }}
+        {{- end }}
+      {{- end }}
+    {{- end }}

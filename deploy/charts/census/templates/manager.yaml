@@ -1,5 +1,6 @@
 {{- $self := .Values.selfManagement }}
 {{- $selfSecret := and $self.enabled $self.kubeconfigSecret }}
+{{- $metrics := include "census.servesMetrics" . }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -15,8 +16,11 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "census.labels" . | nindent 4 }}
+    app.kubernetes.io/version: {{ .Chart.AppVersion | replace "+" "_" | trunc 63 | trimAll "-_." | quote }}
 spec:
   replicas: {{ .Values.replicas }}
+  # A manager that finds the hub unfit exits just after its port opens, and must not replace one that works.
+  minReadySeconds: 5
   selector:
     matchLabels:
       {{- include "census.labels" . | nindent 6 }}
@@ -26,8 +30,18 @@ spec:
         {{- include "census.labels" . | nindent 8 }}
     spec:
       serviceAccountName: census-manager
-      nodeSelector:
-        kubernetes.io/os: linux
+      {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "priorityClassName" }}
+      {{- with get $.Values $field }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "census.labels" . | nindent 14 }}
       securityContext:
         runAsNonRoot: true
         seccompProfile:
@@ -35,11 +49,18 @@ spec:
       containers:
         - name: manager
           image: {{ include "census.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
           command: [/usr/local/bin/census, manager]
           args:
             - --namespace={{ .Release.Namespace }}
             - --agent-image={{ include "census.image" . }}
             - --health-address=:8081
+            {{- if $metrics }}
+            - --metrics-address=:8080
+            {{- end }}
+            {{- with .Values.logLevel }}
+            - --v={{ . }}
+            {{- end }}
             {{- if .Values.copyClientConfig }}
             - --copy-client-config
             {{- end }}
@@ -53,6 +74,14 @@ spec:
           ports:
             - name: health
               containerPort: 8081
+            {{- if $metrics }}
+            - name: metrics
+              containerPort: 8080
+            {{- end }}
+          # A replica that stands by is ready too, or no rollout could finish.
+          readinessProbe:
+            httpGet: {path: /healthz, port: health}
+            timeoutSeconds: 5
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5
@@ -74,3 +103,18 @@ spec:
           secret:
             secretName: {{ $self.kubeconfigSecret | quote }}
       {{- end }}
+{{- if gt (int .Values.replicas) 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: census-manager
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "census.labels" . | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      {{- include "census.labels" . | nindent 6 }}
+{{- end }}

@@ -1,0 +1,33 @@
+# The Placements that placements-values.yaml names. They tolerate unreachable
+# clusters, or OCM would disable census on a cluster whenever it is offline.
+apiVersion: cluster.open-cluster-management.io/v1beta2
+kind: ManagedClusterSetBinding
+metadata:
+  name: global
+  namespace: census
+spec:
+  clusterSet: global
+---
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: Placement
+metadata:
+  name: fleet
+  namespace: census
+spec:
+  tolerations:
+    - {key: cluster.open-cluster-management.io/unreachable, operator: Exists}
+    - {key: cluster.open-cluster-management.io/unavailable, operator: Exists}
+---
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: Placement
+metadata:
+  name: canary
+  namespace: census
+spec:
+  predicates:
+    - requiredClusterSelector:
+        labelSelector:
+          matchLabels: {census-canary: "true"}
+  tolerations:
+    - {key: cluster.open-cluster-management.io/unreachable, operator: Exists}
+    - {key: cluster.open-cluster-management.io/unavailable, operator: Exists}
