@@ -3,14 +3,19 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 VERSION ?= dev
-GENERATED := pkg/client pkg/apis/*/*/zz_generated.deepcopy.go deploy/crds deploy/charts/census/crds
+# The image that the plain manifests name, without its tag.
+IMAGE ?= registry.example.com/census
+GENERATED := pkg/client pkg/apis/*/*/zz_generated.deepcopy.go deploy/crds deploy/charts/census/files/crds
 progress := test/tools/progress.sh
 
-.PHONY: build demo test bench control-plane lint generate verify
+.PHONY: build dist demo test bench control-plane lint generate verify
 
 build: ## bin/census and bin/census-agent
 	@$(progress) "Building census" go build -o bin/ \
 		-ldflags "-X github.com/cluster-census/census/internal/version.stamped=$(VERSION)" ./cmd/...
+
+dist: ## A release in dist/: make dist VERSION=v1.2.3 IMAGE=registry.example.com/census
+	@deploy/dist.sh '$(VERSION)' '$(IMAGE)'
 
 demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves them up
 	@$(progress) "Building the demo" go build -o .cache/bin/demo ./test/demo

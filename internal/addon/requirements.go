@@ -9,7 +9,7 @@ import (
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 )
 
-const installCRDs = "install the census chart on the hub, or kubectl apply -f deploy/crds"
+const installCRDs = "install the census chart on the hub, with helm install or census install"
 
 // The APIs that census publishes to.
 var (

@@ -25,5 +25,6 @@ func NewCommand() *cobra.Command {
 			return err
 		},
 	})
+	root.AddCommand(newInstallCommand(), newUninstallCommand())
 	return root
 }

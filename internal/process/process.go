@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -29,6 +30,9 @@ const shutdownTimeout = 4 * time.Second
 func Main(root *cobra.Command) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	root.Version = version.String()
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "kubectl-"+root.Name() {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl " + root.Name()}
+	}
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
@@ -50,7 +54,7 @@ func Main(root *cobra.Command) {
 
 	klog.Flush()
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", root.Name(), strings.Join(strings.Fields(err.Error()), " "))
+		fmt.Fprintf(os.Stderr, "%s: %s\n", root.DisplayName(), strings.Join(strings.Fields(err.Error()), " "))
 		os.Exit(1)
 	}
 }

@@ -2,69 +2,48 @@ package testbed
 
 import (
 	"context"
-	"maps"
-	"path/filepath"
+	"io"
 	"slices"
-	"strings"
 
-	"helm.sh/helm/v3/pkg/chart/loader"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
-	"helm.sh/helm/v3/pkg/strvals"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/cluster-census/census/test/testbed/controlplane"
+	"github.com/cluster-census/census/internal/install"
 )
 
 // ManagerNamespace is the namespace of the release.
-const ManagerNamespace = "census"
+const ManagerNamespace = install.DefaultNamespace
+
+// bedValues come before a test's own. One replica saves CPU.
+const bedValues = "image.repository=census,replicas=1,clusterInfoCRD=Render"
 
 // RenderChart returns the chart's objects, with the Deployment last. Each of
 // values is as for helm's --set.
 func RenderChart(values ...string) ([]client.Object, error) {
-	root, err := controlplane.RepositoryRoot()
-	if err != nil {
-		return nil, err
-	}
-	chart, err := loader.LoadDir(filepath.Join(root, "deploy", "charts", "census"))
-	if err != nil {
-		return nil, err
-	}
-	overrides, err := strvals.Parse(strings.Join(values, ","))
-	if err != nil {
-		return nil, err
-	}
-	input, err := chartutil.ToRenderValues(chart, overrides, chartutil.ReleaseOptions{Name: "census", Namespace: ManagerNamespace}, nil)
-	if err != nil {
-		return nil, err
-	}
-	rendered, err := engine.Render(chart, input)
-	if err != nil {
-		return nil, err
-	}
+	return renderChart(nil, values)
+}
 
-	var documents []string
-	for _, crd := range chart.CRDObjects() {
-		documents = append(documents, string(crd.File.Data))
+func renderChart(hub *install.Hub, values []string) ([]client.Object, error) {
+	merged, err := install.ValueSources{Set: append([]string{bedValues}, values...)}.Merge()
+	if err != nil {
+		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(rendered)) {
-		if strings.HasSuffix(name, ".yaml") {
-			documents = append(documents, rendered[name])
-		}
-	}
-	objects, err := controlplane.Decode([]byte(strings.Join(documents, "\n---\n")))
-	isDeployment := func(o client.Object) bool { return o.GetObjectKind().GroupVersionKind().Kind == "Deployment" }
-	if i := slices.IndexFunc(objects, isDeployment); i >= 0 {
-		objects = slices.Concat(objects[:i], objects[i+1:], objects[i:i+1])
+	rendered, err := install.Render(ManagerNamespace, merged, hub)
+	var objects []client.Object
+	for _, object := range rendered {
+		objects = append(objects, object)
 	}
 	return objects, err
 }
 
-// InstallChart installs or upgrades the release, and deletes what it no longer holds.
+// InstallChart installs or upgrades the release, and deletes what it no longer holds, CRDs aside.
 func (b *Bed) InstallChart(ctx context.Context, values ...string) error {
-	objects, err := RenderChart(values...)
+	hub, err := install.NewHub(ctx, b.Hub.Config, io.Discard)
+	if err != nil {
+		return err
+	}
+	objects, err := renderChart(hub, values)
 	if err != nil {
 		return err
 	}
@@ -81,6 +60,6 @@ func (b *Bed) InstallChart(ctx context.Context, values ...string) error {
 			}
 		}
 	}
-	b.release = objects
+	b.release = slices.DeleteFunc(objects, func(o client.Object) bool { return o.GetObjectKind().GroupVersionKind().Kind == install.KindCRD })
 	return nil
 }

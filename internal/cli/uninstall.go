@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cluster-census/census/internal/install"
+	"github.com/cluster-census/census/internal/process"
+)
+
+func newUninstallCommand() *cobra.Command {
+	var target installTarget
+	var options install.UninstallOptions
+	command := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove census from every cluster, and then from the hub",
+		Long: `Remove census from every cluster, wait until the agents are gone, and then remove the manager.
+
+The CRDs and their objects stay. If Helm installed census, the manager stays too:
+run helm uninstall afterwards.`,
+		Example: `  census uninstall --dry-run
+  census uninstall --context hub`,
+		Args: process.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := checkInstallTimeout(options.Timeout); err != nil {
+				return err
+			}
+			hub, err := target.connect(command)
+			if err != nil {
+				return err
+			}
+			options.Namespace = target.namespace
+			return hub.Uninstall(command.Context(), options)
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVar(&options.DeleteCRDs, "delete-crds", false, "also delete the CRDs that census installed, and every object of those kinds")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "print what would be removed, and change nothing")
+	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "how long to wait for the agents to go")
+	target.addFlags(command)
+	return command
+}
