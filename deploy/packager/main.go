@@ -1,0 +1,77 @@
+// Command packager writes a release's chart archive and plain manifests. Both
+// carry the version that is stamped into this program.
+package main
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/cluster-census/census/internal/install"
+	"github.com/cluster-census/census/internal/version"
+)
+
+func main() {
+	dir := flag.String("out", "dist", "folder to write to")
+	repository := flag.String("image", "registry.example.com/census", "the manifests' image, without a tag")
+	flag.Parse()
+	err := writeChart(*dir)
+	if err == nil {
+		err = writeManifests(*dir, *repository)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "packager:", err)
+		os.Exit(1)
+	}
+}
+
+func writeChart(dir string) error {
+	chart, err := install.Chart()
+	if err != nil {
+		return err
+	}
+	chart.Metadata.Version = strings.TrimPrefix(version.String(), "v")
+	_, err = chartutil.Save(chart, dir)
+	return err
+}
+
+// writeManifests keeps the CRDs apart, so that kubectl delete -f census.yaml deletes
+// no data, and that no file but one can touch another product's CRD.
+func writeManifests(dir, repository string) error {
+	values, err := install.ValueSources{SetString: []string{"clusterInfoCRD=Render", "image.repository=" + repository}}.Merge()
+	if err != nil {
+		return err
+	}
+	objects, err := install.Render(install.DefaultNamespace, values, nil)
+	if err != nil {
+		return err
+	}
+	files := map[string][][]byte{}
+	for _, object := range append([]*unstructured.Unstructured{install.Namespace(install.DefaultNamespace)}, objects...) {
+		name := "census.yaml"
+		if object.GetName() == install.ClusterInfoCRD {
+			name = "managedclusterinfo-crd.yaml"
+		} else if object.GetKind() == install.KindCRD {
+			name = "census-crds.yaml"
+		}
+		document, err := yaml.Marshal(object)
+		if err != nil {
+			return err
+		}
+		files[name] = append(files[name], document)
+	}
+	for name, documents := range files {
+		content := fmt.Appendf(nil, "# census %s\n%s", version.String(), bytes.Join(documents, []byte("---\n")))
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
