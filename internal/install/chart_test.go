@@ -1,0 +1,79 @@
+package install
+
+import (
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/cluster-census/census/test/testbed/expect"
+)
+
+func render(set string) ([]*unstructured.Unstructured, error) {
+	values, err := ValueSources{Set: []string{"image.repository=example.com/census", set}}.Merge()
+	if err != nil {
+		return nil, err
+	}
+	return Render(DefaultNamespace, values, nil)
+}
+
+// rendered returns the chart's objects of one kind.
+func rendered[T any](t *testing.T, kind, set string) (typed []T) {
+	t.Helper()
+	objects, err := render(set)
+	expect.NoError(t, err)
+	for _, object := range objects {
+		if object.GetKind() == kind {
+			typed = append(typed, *new(T))
+			expect.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &typed[len(typed)-1]))
+		}
+	}
+	return typed
+}
+
+func TestBadValuesAreNamed(t *testing.T) {
+	const placement = "installStrategy.placements[0].name=a,installStrategy.placements[0].namespace=b"
+	const placements = "installStrategy.type=Placements," + placement + ",installStrategy.placements[0]."
+	for _, c := range [][2]string{
+		{"replica=2", "'replica' not allowed"},
+		{"replicas=two", "/replicas"},
+		{"image.repository=", "no census image is published"},
+		{"image.repository=example.com/census:v1", "/image/repository"},
+		{"agentConfig.nodeSelector.a=b", "'nodeSelector' not allowed"},
+		{"installStrategy.type=Placements", "list them in installStrategy.placements"},
+		{placement, "set that to Placements"},
+		{placements + "rolloutStrategy.type=Slowly", "rolloutStrategy/type"},
+		{placements + "agentConfig.agentInstallNamespace=c,installStrategy.placements[0].configs[0].name=d,installStrategy.placements[0].configs[0].namespace=e", "both agentConfig and configs"},
+	} {
+		if _, err := render(c[0]); err == nil || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("%s: want an error with %q, got %v", c[0], c[1], err)
+		}
+	}
+}
+
+func TestOnlySeveralReplicasGetADisruptionBudget(t *testing.T) {
+	deployment := rendered[appsv1.Deployment](t, "Deployment", "")[0]
+	expect.NoError(t, expect.Equal(2, *deployment.Spec.Replicas))
+	expect.NoError(t, expect.Equal(deployment.Spec.Selector, rendered[policyv1.PodDisruptionBudget](t, "PodDisruptionBudget", "")[0].Spec.Selector))
+	expect.NoError(t, expect.Equal(0, len(rendered[policyv1.PodDisruptionBudget](t, "PodDisruptionBudget", "replicas=1"))))
+}
+
+func TestManagerValuesReachItsPod(t *testing.T) {
+	digest := "sha256:" + strings.Repeat("a", 64)
+	pod := rendered[appsv1.Deployment](t, "Deployment",
+		"imagePullSecrets[0].name=pull,nodeSelector.role=infra,tolerations[0].key=infra,logLevel=4,image.digest="+digest)[0].Spec.Template.Spec
+	expect.NoError(t, expect.Equal([]corev1.LocalObjectReference{{Name: "pull"}}, pod.ImagePullSecrets))
+	expect.NoError(t, expect.Equal(map[string]string{corev1.LabelOSStable: "linux", "role": "infra"}, pod.NodeSelector))
+	expect.NoError(t, expect.Equal([]corev1.Toleration{{Key: "infra"}}, pod.Tolerations))
+	expect.NoError(t, expect.Equal([]string{"--namespace=census", "--agent-image=example.com/census@" + digest, "--health-address=:8081", "--v=4"}, pod.Containers[0].Args))
+}
+
+func TestClusterInfoCRDIsLeftOutWhenTheHubCannotBeSeen(t *testing.T) {
+	for set, want := range map[string]int{"": 1, "clusterInfoCRD=Skip": 1, "clusterInfoCRD=Render": 2} {
+		expect.NoError(t, expect.Equal(want, len(rendered[struct{}](t, KindCRD, set))))
+	}
+}
