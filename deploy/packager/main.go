@@ -18,6 +18,12 @@ import (
 	"github.com/cluster-census/census/internal/version"
 )
 
+const clusterInfoFile = "managedclusterinfo-crd.yaml"
+
+var advice = map[string]string{clusterInfoFile: `# Other products install this CRD too. Use only: kubectl apply --server-side --field-manager=census
+# A conflict means that the hub has theirs, which census works with: do not force it.
+`}
+
 func main() {
 	dir := flag.String("out", "dist", "folder to write to")
 	repository := flag.String("image", "registry.example.com/census", "the manifests' image, without a tag")
@@ -57,7 +63,7 @@ func writeManifests(dir, repository string) error {
 	for _, object := range append([]*unstructured.Unstructured{install.Namespace(install.DefaultNamespace)}, objects...) {
 		name := "census.yaml"
 		if object.GetName() == install.ClusterInfoCRD {
-			name = "managedclusterinfo-crd.yaml"
+			name = clusterInfoFile
 		} else if object.GetKind() == install.KindCRD {
 			name = "census-crds.yaml"
 		}
@@ -68,7 +74,7 @@ func writeManifests(dir, repository string) error {
 		files[name] = append(files[name], document)
 	}
 	for name, documents := range files {
-		content := fmt.Appendf(nil, "# census %s\n%s", version.String(), bytes.Join(documents, []byte("---\n")))
+		content := fmt.Appendf(nil, "# census %s\n%s%s", version.String(), advice[name], bytes.Join(documents, []byte("---\n")))
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
 			return err
 		}

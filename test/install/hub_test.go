@@ -66,6 +66,7 @@ func badInput(h hub) {
 	h.fails("install --set replica=1"+image, "'replica' not allowed", "--show-values")
 	h.fails("install --values missing", "--values missing", "no such file")
 	h.fails("install --values garbage", "--values garbage", "line 2")
+	h.fails("install --values empty", "holds no values")
 	h.fails("install --timeout 0s", "--timeout", "5m")
 	h.fails("install --kubeconfig missing", "does not exist")
 	h.fails("install --kubeconfig empty", "no kubeconfig selects a cluster")
