@@ -30,8 +30,8 @@ func (h *Hub) await(ctx context.Context, goal string, check func(context.Context
 	err := delay.Until(ctx, true, true, func(ctx context.Context) (bool, error) {
 		now, err := check(ctx)
 		switch {
-		case err != nil && (ctx.Err() != nil || endsSoon(ctx)):
-			return false, nil
+		case err != nil && endsSoon(ctx):
+			return false, ctx.Err()
 		case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err):
 			return false, cannot("wait for "+goal, err)
 		case err != nil:
@@ -54,11 +54,11 @@ func (h *Hub) await(ctx context.Context, goal string, check func(context.Context
 	return err
 }
 
-// endsSoon tells whether a request may have failed only because the deadline is
-// near. That error must not hide what was pending.
+// endsSoon tells whether a request may have failed only because ctx has ended or is
+// about to. That error must not hide what was pending.
 func endsSoon(ctx context.Context) bool {
 	deadline, bounded := ctx.Deadline()
-	return bounded && time.Until(deadline) < minPoll
+	return ctx.Err() != nil || bounded && time.Until(deadline) < minPoll
 }
 
 // some joins the first few items, and counts the rest.

@@ -3,7 +3,6 @@ package install
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -92,12 +91,17 @@ func (h *Hub) awaitAgents(ctx context.Context, clusters []targetCluster) error {
 	}
 	err := h.await(ctx, "the agents", func(ctx context.Context) (string, error) {
 		addOns, err := h.listAddOns(ctx)
+		reasons := map[string]string{}
+		for _, addOn := range addOns {
+			if addOn.DeletionTimestamp == nil {
+				reasons[addOn.Namespace] = whyUnavailable(addOn.Status.Conditions)
+			}
+		}
 		var pending []string
 		for _, cluster := range online {
-			i := slices.IndexFunc(addOns, func(a addonv1beta1.ManagedClusterAddOn) bool { return a.Namespace == cluster })
-			if i < 0 || addOns[i].DeletionTimestamp != nil {
+			if reason, enabled := reasons[cluster]; !enabled {
 				pending = append(pending, cluster+" (its add-on was deleted)")
-			} else if reason := whyUnavailable(addOns[i].Status.Conditions); reason != "" {
+			} else if reason != "" {
 				pending = append(pending, fmt.Sprintf("%s (%s)", cluster, reason))
 			}
 		}

@@ -32,11 +32,10 @@ type installation struct {
 // uninstalling deletes last. An empty namespace accepts whichever census is in.
 func (h *Hub) findInstallation(ctx context.Context, namespace string) (installation, error) {
 	binding, err := h.kube.RbacV1().ClusterRoleBindings().Get(ctx, managerBinding, metav1.GetOptions{})
-	if ignoreNotFound(err) != nil {
-		return installation{}, cannot("look for census on the hub", err)
-	}
-	if err != nil || len(binding.Subjects) == 0 {
+	if apierrors.IsNotFound(err) || err == nil && len(binding.Subjects) == 0 {
 		return installation{namespace: cmp.Or(namespace, DefaultNamespace)}, nil
+	} else if err != nil {
+		return installation{}, cannot("look for census on the hub", err)
 	}
 	found := installation{namespace: binding.Subjects[0].Namespace, exists: true, helmRelease: binding.Annotations[helmReleaseAnnotation]}
 	if namespace != "" && namespace != found.namespace {

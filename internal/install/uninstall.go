@@ -12,12 +12,6 @@ import (
 	"github.com/cluster-census/census/internal/kube"
 )
 
-// everyObject are the values with which the chart renders each object that has a fixed name.
-var everyObject = ValueSources{
-	Image: exampleImage,
-	Set:   []string{"selfManagement.enabled=true,serviceMonitor.enabled=true,agentConfig.agentInstallNamespace=any"},
-}
-
 // UninstallOptions say what to remove.
 type UninstallOptions struct {
 	// Namespace defaults to the one that census is in.
@@ -99,11 +93,7 @@ func (h *Hub) disableAll(ctx context.Context, found installation, options Uninst
 
 // removeManager goes by the chart as well as the record, which plain manifests do not leave.
 func (h *Hub) removeManager(ctx context.Context, namespace string, previous record, options UninstallOptions) error {
-	values, err := everyObject.Merge()
-	if err != nil {
-		return err
-	}
-	objects, err := Render(namespace, values, nil)
+	objects, err := renderEverything(namespace, nil)
 	if err != nil {
 		return err
 	}
@@ -130,11 +120,7 @@ func (h *Hub) removeManager(ctx context.Context, namespace string, previous reco
 
 // removeCRDs lets the chart look at the hub, so that it leaves out another product's CRD.
 func (h *Hub) removeCRDs(ctx context.Context, namespace string, dryRun bool) error {
-	values, err := everyObject.Merge()
-	if err != nil {
-		return err
-	}
-	objects, err := Render(namespace, values, h)
+	objects, err := renderEverything(namespace, h)
 	if err != nil {
 		return err
 	}
@@ -152,4 +138,16 @@ func (h *Hub) noteForeignCRD(objects []*unstructured.Unstructured) {
 	if !slices.ContainsFunc(objects, func(o *unstructured.Unstructured) bool { return o.GetName() == ClusterInfoCRD }) {
 		h.say("Leaving the ManagedClusterInfo CRD to the product that installs it")
 	}
+}
+
+// renderEverything turns on each of the chart's objects that has a fixed name.
+func renderEverything(namespace string, hub *Hub) ([]*unstructured.Unstructured, error) {
+	values, err := ValueSources{
+		Image: exampleImage,
+		Set:   []string{"selfManagement.enabled=true,serviceMonitor.enabled=true,agentConfig.agentInstallNamespace=any"},
+	}.Merge()
+	if err != nil {
+		return nil, err
+	}
+	return Render(namespace, values, hub)
 }

@@ -74,12 +74,13 @@ func (s ValueSources) readFile(path string) ([]chartutil.Values, error) {
 	var documents []chartutil.Values
 	for reader := yaml.NewYAMLReader(bufio.NewReader(text)); ; {
 		data, err := reader.Read()
-		if errors.Is(err, io.EOF) && len(documents) == 0 {
+		switch {
+		case errors.Is(err, io.EOF) && len(documents) == 0:
 			// A failed export leaves such a file, and defaults must not take the place of what it was to hold.
 			return nil, errors.New("it holds no values")
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return documents, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, err
 		}
 		document, err := chartutil.ReadValues(data)
