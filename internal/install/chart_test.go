@@ -1,6 +1,7 @@
 package install
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -76,4 +77,14 @@ func TestClusterInfoCRDIsLeftOutWhenTheHubCannotBeSeen(t *testing.T) {
 	for set, want := range map[string]int{"": 1, "clusterInfoCRD=Skip": 1, "clusterInfoCRD=Render": 2} {
 		expect.NoError(t, expect.Equal(want, len(rendered[struct{}](t, KindCRD, set))))
 	}
+}
+
+func TestMinSuccessTimeIsWrittenAsOCMStoresIt(t *testing.T) {
+	const placement = ",installStrategy.placements[0]."
+	objects, err := render("installStrategy.type=Placements" + placement + "name=a" + placement + "namespace=b" +
+		placement + "rolloutStrategy.type=All" + placement + "rolloutStrategy.all.minSuccessTime=90m")
+	expect.NoError(t, err)
+	manifests, err := json.Marshal(objects)
+	expect.NoError(t, err)
+	expect.NoError(t, expect.True(strings.Contains(string(manifests), `"minSuccessTime":"1h30m0s"`), "the duration is not in Go's own form"))
 }

@@ -17,6 +17,18 @@
 {{- fail "installStrategy.placements has no effect while installStrategy.type is Manual; set that to Placements, or empty the list" }}
 {{- end }}
 
+{{- /* OCM stores 5m as 5m0s. Written any other way, every apply would count as a change. */}}
+{{- define "census.rolloutStrategy" }}
+{{- $strategy := deepCopy . }}
+{{- $start := now }}
+{{- range $rollout := omit $strategy "type" }}
+{{- with $rollout.minSuccessTime }}
+{{- $_ := set $rollout "minSuccessTime" (sub (mustDateModify . $start | unixEpoch) (unixEpoch $start) | duration) }}
+{{- end }}
+{{- end }}
+{{- toYaml $strategy }}
+{{- end }}
+
 {{- define "census.configReference" -}}
 - group: addon.open-cluster-management.io
   resource: addondeploymentconfigs
@@ -46,7 +58,7 @@ spec:
         name: {{ .name | quote }}
         {{- with .rolloutStrategy }}
         rolloutStrategy:
-          {{- toYaml . | nindent 10 }}
+          {{- include "census.rolloutStrategy" . | nindent 10 }}
         {{- end }}
         {{- if and .agentConfig .configs }}
         {{- fail (printf "the placement %s has both agentConfig and configs, and a cluster can use only one; remove the other" .name) }}
