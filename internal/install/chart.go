@@ -90,6 +90,8 @@ func decode(files map[string]string) ([]*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err
 	}
+	// File by file, so that what belongs together is applied and printed together.
+	slices.SortStableFunc(manifests, func(a, b releaseutil.Manifest) int { return cmp.Compare(a.Name, b.Name) })
 	var objects []*unstructured.Unstructured
 	for _, manifest := range manifests {
 		object := &unstructured.Unstructured{}
