@@ -17,13 +17,11 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/cluster-census/census/internal/addon"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
-const (
-	conditionMaintained = "Maintained"
-	// unmaintainedTimeout is short, because a manager that is stopped or older never sets that condition.
-	unmaintainedTimeout = 10 * time.Second
-)
+// unmaintainedTimeout is short, because a manager that is stopped or older never sets the Maintained condition.
+const unmaintainedTimeout = 10 * time.Second
 
 // stopPlacements keeps OCM from making add-ons again.
 func (h *Hub) stopPlacements(ctx context.Context, addOns []addonv1beta1.ManagedClusterAddOn, dryRun bool) error {
@@ -132,7 +130,7 @@ func (h *Hub) awaitUnmaintained(ctx context.Context, removed []addonv1beta1.Mana
 		}
 		var pending []string
 		for _, inventory := range list.Items {
-			condition := meta.FindStatusCondition(inventory.Status.Conditions, conditionMaintained)
+			condition := meta.FindStatusCondition(inventory.Status.Conditions, census.ConditionMaintained)
 			if condition == nil && clusters.Has(inventory.Name) || condition != nil && condition.Status != metav1.ConditionFalse {
 				pending = append(pending, inventory.Name)
 			}

@@ -49,7 +49,7 @@ func unfitHub(h hub) {
 	h.succeeds("uninstall", "not installed")
 	expect.NoError(h.t, standin.InstallCRDs(h.t.Context(), h.Cluster, []string{"cluster/v1/*managedclusters.crd.yaml", "work/v1/*_manifestworks.crd.yaml"}))
 	h.fails("install"+image, "v1beta1", "1.2 or later")
-	h.addOCM()
+	expect.NoError(h.t, standin.InstallCRDs(h.t.Context(), h.Cluster, standin.HubCRDs))
 	expect.NoError(h.t, standin.Accept(h.t.Context(), h.Cluster, "edge", nil))
 }
 

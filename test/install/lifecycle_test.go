@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/internal/addon"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/controlplane"
 	"github.com/cluster-census/census/test/testbed/expect"
@@ -50,7 +51,7 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	}
 
 	t.Log("an upgrade reaches the agent, and keeps the other values")
-	h.succeeds("install --image example.com/census:v2 --set metrics.enabled=true", "running with image example.com/census:v2")
+	h.succeeds("install --image example.com/census:v2", "running with image example.com/census:v2")
 	expect.NoError(t, expect.Equal(1, *h.manager(testbed.ManagerNamespace).Spec.Replicas))
 	agent := func() *appsv1.Deployment {
 		return expect.Get[appsv1.Deployment](t, spoke.Client, addon.DefaultNamespace, "census-agent")
@@ -80,6 +81,7 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	h.succeeds("uninstall", "census is uninstalled")
 	expect.NoError(t, expect.Equal("", agent().Name+view.Work().Name+h.manager(testbed.ManagerNamespace).Name))
 	expect.NoError(t, expect.Equal("shop shop", view.Inventory().Name+" "+view.Info().Name))
+	expect.NoError(t, expect.Condition(view.Inventory().Status.Conditions, census.ConditionMaintained, metav1.ConditionFalse))
 	var roles rbacv1.ClusterRoleList
 	var secrets corev1.SecretList
 	expect.NoError(t, h.Client.List(t.Context(), &roles, client.MatchingLabels{"app.kubernetes.io/name": addon.Name}))

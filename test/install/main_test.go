@@ -17,7 +17,6 @@ import (
 	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/controlplane"
 	"github.com/cluster-census/census/test/testbed/expect"
-	"github.com/cluster-census/census/test/testbed/standin"
 )
 
 const (
@@ -52,10 +51,6 @@ func newCluster(t *testing.T) hub {
 		expect.NoError(t, err)
 	}
 	return hub{Cluster: cluster, t: t, binary: filepath.Join(binaries, "census")}
-}
-
-func (h hub) addOCM() {
-	expect.NoError(h.t, standin.InstallCRDs(h.t.Context(), h.Cluster, append([]string{"addon/v1beta1/*addondeploymentconfigs.crd.yaml"}, standin.HubCRDs...)))
 }
 
 // run runs a command line outside the checkout, and checks its exit code and output.
