@@ -8,7 +8,7 @@ IMAGE ?= registry.example.com/census
 GENERATED := pkg/client pkg/apis/*/*/zz_generated.deepcopy.go deploy/crds deploy/charts/census/files/crds
 progress := test/tools/progress.sh
 
-.PHONY: build dist demo test bench control-plane lint generate verify
+.PHONY: build dist demo test test-ocm bench control-plane lint generate verify
 
 build: ## bin/census and bin/census-agent
 	@$(progress) "Building census" go build -o bin/ \
@@ -23,6 +23,12 @@ demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves t
 
 test: build control-plane ## Unit, integration and end-to-end tests
 	@CENSUS_BIN=$(CURDIR)/bin $(progress) "Testing" go test -count=1 -p 1 -timeout 30m $(TESTFLAGS) ./...
+
+test-ocm: build control-plane ## The end-to-end tests on real OCM: make test-ocm OCM_BIN=... OCM_SRC=...
+	$(if $(and $(OCM_BIN),$(OCM_SRC)),,$(error Set OCM_BIN and OCM_SRC; see docs/development.md))
+	go test -c -o .cache/bin/e2e ./test/e2e
+	cd test/e2e && CENSUS_BIN=$(CURDIR)/bin OCM_BIN=$(abspath $(OCM_BIN)) OCM_SRC=$(abspath $(OCM_SRC)) unshare --map-root-user --net \
+		sh -c 'ip link set lo up && exec "$$@"' sh ../../.cache/bin/e2e -test.v -test.timeout 30m
 
 bench: build control-plane ## Benchmarks; run them on a quiet machine
 	CENSUS_BIN=$(CURDIR)/bin go test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 10x ./...

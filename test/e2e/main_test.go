@@ -72,17 +72,15 @@ func claims(t testing.TB, cluster *testbed.Cluster) map[string]clusterv1alpha1.C
 }
 
 // awaitNewPod waits until the one agent on the cluster is not old.
-func awaitNewPod(t testing.TB, cluster *testbed.Cluster, old *standin.Pod) (pod *standin.Pod) {
+func awaitNewPod(t testing.TB, cluster *testbed.Cluster, old *standin.Pod) {
 	t.Helper()
 	expect.Eventually(t, func() error {
 		pods := cluster.Kubelet.Pods(agentName)
 		if len(pods) != 1 || pods[0] == old {
 			return errors.New("the agent has not been replaced")
 		}
-		pod = pods[0]
-		return pod.Probe(t.Context())
+		return pods[0].Probe(t.Context())
 	})
-	return pod
 }
 
 // expectReporting adds a node, and waits until the hub lists it.
