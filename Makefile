@@ -26,7 +26,7 @@ test: build control-plane ## Unit, integration and end-to-end tests
 
 test-ocm: build control-plane ## The end-to-end tests on real OCM: make test-ocm OCM_BIN=... OCM_SRC=...
 	$(if $(and $(OCM_BIN),$(OCM_SRC)),,$(error Set OCM_BIN and OCM_SRC; see docs/development.md))
-	go test -c -o .cache/bin/e2e ./test/e2e
+	go test -c -tags realocm -o .cache/bin/e2e ./test/e2e
 	cd test/e2e && CENSUS_BIN=$(CURDIR)/bin OCM_BIN=$(abspath $(OCM_BIN)) OCM_SRC=$(abspath $(OCM_SRC)) unshare --map-root-user --net \
 		sh -c 'ip link set lo up && exec "$$@"' sh ../../.cache/bin/e2e -test.v -test.timeout 30m
 
@@ -37,7 +37,7 @@ control-plane: ## Fetch or build etcd and Kubernetes for the test bed
 	@test/tools/control-plane.sh >/dev/null
 
 lint: ## go vet and golangci-lint
-	go vet ./...
+	go vet -tags realocm ./...
 	test/tools/lint.sh
 
 generate: ## Deep copies, CRDs and the clientset

@@ -91,6 +91,13 @@ func TestDeploymentConfig(t *testing.T) {
 	expect.Throughout(t, time.Second, func() error { return expect.Equal(before, claims(t, spoke)) })
 }
 
+func agentImages(t *testing.T, clusters ...*testbed.Cluster) (images []string) {
+	for _, cluster := range clusters {
+		images = append(images, expect.Get[appsv1.Deployment](t, cluster.Client, addon.DefaultNamespace, agentName).Spec.Template.Spec.Containers[0].Image)
+	}
+	return images
+}
+
 func TestNewImageOnOneClusterFirst(t *testing.T) {
 	t.Parallel()
 	bed := testbed.StartForTest(t, "image.tag=v1")
@@ -102,13 +109,7 @@ func TestNewImageOnOneClusterFirst(t *testing.T) {
 	expect.NoError(t, bed.Enable(t.Context(), canary.Name, addon.DefaultNamespace, deploymentConfig(canary.Name, "image=census:v2")))
 	awaitAgent(canary)
 	awaitAgent(rest)
-	images := func() (images []string) {
-		for _, cluster := range []*testbed.Cluster{spoke, bed.Hub} {
-			images = append(images, expect.Get[appsv1.Deployment](t, cluster.Client, addon.DefaultNamespace, agentName).Spec.Template.Spec.Containers[0].Image)
-		}
-		return images
-	}
-	expect.NoError(t, expect.Equal([]string{"census:v2", "census:v1"}, images()))
+	expect.NoError(t, expect.Equal([]string{"census:v2", "census:v1"}, agentImages(t, spoke, bed.Hub)))
 
 	t.Log("the upgrade of the chart changes no claim, label or certificate")
 	state := func() []any {
@@ -119,7 +120,7 @@ func TestNewImageOnOneClusterFirst(t *testing.T) {
 	before, pod := state(), bed.Hub.Kubelet.Pods(agentName)[0]
 	expect.NoError(t, bed.InstallChart(t.Context(), "image.tag=v2"))
 	awaitNewPod(t, bed.Hub, pod)
-	expect.NoError(t, expect.Equal([]string{"census:v2", "census:v2"}, images()))
+	expect.NoError(t, expect.Equal([]string{"census:v2", "census:v2"}, agentImages(t, spoke, bed.Hub)))
 	expectReporting(rest, bed.Hub, "after-the-upgrade")
 	expect.NoError(t, expect.Equal(before, state()))
 }
