@@ -3,14 +3,19 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 VERSION ?= dev
-GENERATED := pkg/client pkg/apis/*/*/zz_generated.deepcopy.go deploy/crds deploy/charts/census/crds
+# The image that the plain manifests name, without its tag.
+IMAGE ?= registry.example.com/census
+GENERATED := pkg/client pkg/apis/*/*/zz_generated.deepcopy.go deploy/crds deploy/charts/census/files/crds
 progress := test/tools/progress.sh
 
-.PHONY: build demo test bench control-plane lint generate verify
+.PHONY: build dist demo test test-ocm bench control-plane lint generate verify
 
 build: ## bin/census and bin/census-agent
 	@$(progress) "Building census" go build -o bin/ \
 		-ldflags "-X github.com/cluster-census/census/internal/version.stamped=$(VERSION)" ./cmd/...
+
+dist: ## A release in dist/: make dist VERSION=v1.2.3 IMAGE=registry.example.com/census
+	@deploy/dist.sh '$(VERSION)' '$(IMAGE)'
 
 demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves them up
 	@$(progress) "Building the demo" go build -o .cache/bin/demo ./test/demo
@@ -19,6 +24,12 @@ demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves t
 test: build control-plane ## Unit, integration and end-to-end tests
 	@CENSUS_BIN=$(CURDIR)/bin $(progress) "Testing" go test -count=1 -p 1 -timeout 30m $(TESTFLAGS) ./...
 
+test-ocm: build control-plane ## The end-to-end tests on real OCM: make test-ocm OCM_BIN=... OCM_SRC=...
+	$(if $(and $(OCM_BIN),$(OCM_SRC)),,$(error Set OCM_BIN and OCM_SRC; see docs/development.md))
+	go test -c -tags realocm -o .cache/bin/e2e ./test/e2e
+	cd test/e2e && CENSUS_BIN=$(CURDIR)/bin OCM_BIN=$(abspath $(OCM_BIN)) OCM_SRC=$(abspath $(OCM_SRC)) unshare --map-root-user --net \
+		sh -c 'ip link set lo up && exec "$$@"' sh ../../.cache/bin/e2e -test.v -test.timeout 30m
+
 bench: build control-plane ## Benchmarks; run them on a quiet machine
 	CENSUS_BIN=$(CURDIR)/bin go test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 10x ./...
 
@@ -26,7 +37,7 @@ control-plane: ## Fetch or build etcd and Kubernetes for the test bed
 	@test/tools/control-plane.sh >/dev/null
 
 lint: ## go vet and golangci-lint
-	go vet ./...
+	go vet -tags realocm ./...
 	test/tools/lint.sh
 
 generate: ## Deep copies, CRDs and the clientset
