@@ -21,6 +21,8 @@ type header struct {
 	Metadata   optional[struct {
 		Name      text `json:"name"`
 		Namespace text `json:"namespace"`
+		// Continue is set in a list that has more pages.
+		Continue text `json:"continue"`
 	}] `json:"metadata"`
 }
 
@@ -147,6 +149,11 @@ func (d *document) resolve(list header) error {
 		if d.stranger != 0 {
 			return d.errorf(d.stranger, "this item is not an object; correct it, or %s", saveCure)
 		}
+	}
+	if ofNodes && list.Metadata.value.Continue != "" {
+		d.unfinished = d.errorf(d.line, "this is one page of the nodes, and the last page is missing; %s", saveCure)
+	} else if ofNodes {
+		d.lastPage = true
 	}
 	if ofNodes && d.dropped != 0 {
 		return d.tooManyNodes(d.dropped)

@@ -71,6 +71,9 @@ type reader struct {
 	version origin
 	// useful is set by anything that tells of a cluster, even an empty list.
 	useful bool
+	// unfinished is set by a page of nodes that has a next one, and lastPage by any other.
+	unfinished error
+	lastPage   bool
 }
 
 func newReader(into *observe.Collection) *reader {
@@ -92,6 +95,9 @@ func Read(ctx context.Context, into *observe.Collection, paths []string, stdin i
 		if err := r.readFile(ctx, file, stdin); err != nil {
 			return err
 		}
+	}
+	if r.unfinished != nil && !r.lastPage {
+		return r.unfinished
 	}
 	if !r.useful {
 		where := strings.Join(paths, ", ")

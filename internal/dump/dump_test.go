@@ -129,6 +129,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"a fancy prompt":  around("~/infra on main (prod)\n❯ kgno -oyaml\n", ""),
 		"warnings": around("Warning: Use tokens from the TokenRequest API\nW0101 10:00:00.000000 1 gcp.go:119] deprecated\nTo learn more, see the docs\n",
 			"\nWARNING: version difference between client and server\n"),
+		"conda":             around("(base) me@h:~$ KUBECONFIG=x kubectl get nodes\n", "\n(base) me@h:~$\n"),
+		"oh-my-zsh":         around("➜  ~ k3s kubectl get nodes\n", "\n➜  ~\n"),
+		"cmd":               around(`C:\Users\me>kubectl get nodes`+"\n", "\n"+`C:\Users\me>`),
+		"a shell's warning": around("bash: warning: setlocale: LC_ALL: cannot change locale\n", ""),
+		"PowerShell's warning": around("kubectl : Warning: old\nAt line:1 char:1\n+ kubectl get nodes -o yaml\n+ ~~~~~~~\n"+
+			"    + CategoryInfo          : NotSpecified: (W) [], RemoteException\n    + FullyQualifiedErrorId : NativeCommandError\n", ""),
 		"Markdown": around("```yaml\n", "\n```\n"),
 	} {
 		for shape, text := range shapes {
@@ -145,18 +151,21 @@ func TestWhatElseIsRead(t *testing.T) {
 		return "---\n" + strings.NewReplacer("name: a", "name: a\n  resourceVersion: "+version, "True", ready).Replace(nodeYAML)
 	}
 	for name, c := range map[string]struct{ input, want string }{
-		"/version":            {`{"major": "1", "gitVersion": "v1.30.1"}`, "v1.30.1"},
-		"kubectl version":     {`{"clientVersion": {"gitVersion": "v1.1.1"}, "serverVersion": {"gitVersion": "v1.30.1"}}`, "v1.30.1"},
-		"the client's alone":  {"clientVersion:\n  gitVersion: v1.1.1\n---\n" + nodeYAML, theNode},
-		"two commands' YAML":  {listOf(asItem(nodeYAML)) + "serverVersion:\n  gitVersion: v1.30.1\n", "v1.30.1  " + theNode},
-		"a terminal session":  {"$ kubectl get no -o yaml\n" + nodeYAML + "$ kubectl version -o json\n" + `{"gitVersion": "v1.30.1"}`, "v1.30.1  " + theNode},
-		"an empty list":       {listOf("  []\n"), ""},
-		"a CRD":               {crd(true), "aro.openshift.io"},
-		"an unserved CRD":     {crd(false), ""},
-		"an APIService":       {"apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nspec: {group: project.openshift.io}", "project.openshift.io"},
-		"/apis":               {`{"kind": "APIGroupList", "groups": [{"name": "auto.gke.io"}]}`, "auto.gke.io"},
-		"an object's own API": {"apiVersion: config.openshift.io/v1\nkind: ClusterVersion\nmetadata: {name: version}", "config.openshift.io"},
-		"a NamespaceList":     {`{"items": [{"metadata": {"name": "kube-system", "uid": "u"}}], "kind": "NamespaceList", "apiVersion": "v1"}`, "u"},
+		"/version":                   {`{"major": "1", "gitVersion": "v1.30.1"}`, "v1.30.1"},
+		"kubectl version":            {`{"clientVersion": {"gitVersion": "v1.1.1"}, "serverVersion": {"gitVersion": "v1.30.1"}}`, "v1.30.1"},
+		"the client's alone":         {"clientVersion:\n  gitVersion: v1.1.1\n---\n" + nodeYAML, theNode},
+		"two commands' YAML":         {listOf(asItem(nodeYAML)) + "serverVersion:\n  gitVersion: v1.30.1\n", "v1.30.1  " + theNode},
+		"a terminal session":         {"$ kubectl get no -o yaml\n" + nodeYAML + "$ kubectl version -o json\n" + `{"gitVersion": "v1.30.1"}`, "v1.30.1  " + theNode},
+		"a version after an object":  {nodeYAML + "serverVersion:\n  gitVersion: v1.30.1\n", "v1.30.1  " + theNode},
+		"a command in one-line JSON": {`{"note": "run $ kubectl drain a", ` + strings.ReplaceAll(nodeJSON[1:], "\n", ""), theNode},
+		"every page":                 {`{"kind": "NodeList", "metadata": {"continue": "x"}, "items": [{` + nodeFields + `}]} {"kind": "NodeList", "items": []}`, theNode},
+		"an empty list":              {listOf("  []\n"), ""},
+		"a CRD":                      {crd(true), "aro.openshift.io"},
+		"an unserved CRD":            {crd(false), ""},
+		"an APIService":              {"apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nspec: {group: project.openshift.io}", "project.openshift.io"},
+		"/apis":                      {`{"kind": "APIGroupList", "groups": [{"name": "auto.gke.io"}]}`, "auto.gke.io"},
+		"an object's own API":        {"apiVersion: config.openshift.io/v1\nkind: ClusterVersion\nmetadata: {name: version}", "config.openshift.io"},
+		"a NamespaceList":            {`{"items": [{"metadata": {"name": "kube-system", "uid": "u"}}], "kind": "NamespaceList", "apiVersion": "v1"}`, "u"},
 		"respelled values": {"apiVersion: config.openshift.io/v1\nkind: ClusterVersion\nmetadata: {name: version, generation: 2.0}\nstatus: {observedGeneration: '2', " +
 			"history: [{verified: yes, startedTime: 2025-01-31 09:00:00+00:00, completionTime: 2025-01-31T11:00:00+0100}]}", "config.openshift.io"},
 		"the newer copy last": {aged("9", "False") + aged("10", "True"), theNode},
@@ -181,6 +190,7 @@ func TestBrokenInputNamesLineAndCure(t *testing.T) {
 		line  int
 		want  string
 	}{
+		"one page":               {`{"kind": "NodeList", "metadata": {"continue": "x"}, "items": [{` + nodeFields + `}]}`, 1, "last page is missing"},
 		"a table":                {"$ kubectl get nodes\nNAME   STATUS   ROLES   AGE   VERSION\na   Ready   <none>   1d   v1.30.1\n", 2, "-o json"},
 		"a table, no header":     {"a   Ready   <none>   1d   v1.30.1\n", 1, "-o json"},
 		"describe":               {"Name:               a\nRoles:              worker\n", 1, "-o json"},

@@ -145,12 +145,12 @@ func (r *reader) addVersion(h header, object raw) error {
 		info
 		Server optional[info] `json:"serverVersion"`
 	}
-	// Two commands' YAML in one file, with no separator, is one document.
-	if h.Kind != "" && h.Kind != "List" {
-		return nil
-	}
 	if err := r.decode(object, &versions); err != nil {
 		return err
+	}
+	// Two commands' YAML in one file, with no separator, is one document of any kind.
+	if h.Kind != "" && h.Kind != "List" {
+		versions.GitVersion = ""
 	}
 	version, earlier := string(cmp.Or(versions.Server.value.GitVersion, versions.GitVersion)), r.into.GitVersion.Value
 	switch {

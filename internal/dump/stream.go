@@ -14,9 +14,13 @@ const maxPreamble = 20
 var (
 	// chatter is what a terminal session puts around kubectl's output.
 	chatter = regexp.MustCompile(`^(?:` +
-		`(?:\S.*?)?(?:[$%#>❯➜]|\+) *(?:sudo )?(?:kubectl|oc|k|cat)(?:\.exe)? ` + // A command.
-		`|(?:PS .*>|\S*@\S.*[$%#]|\[.*\][$#]|[$%>❯])$` + // A prompt alone.
+		`(?:\S.*?)?(?:[$%#>❯➜]|\+) *(?:[\w~=/.-]+ +){0,3}(?:kubectl|oc|k|cat)(?:\.exe)? ` + // A command.
+		`|(?:\(\S+\) )?(?:PS .*>|[A-Z]:\\.*>|\S*@\S.*[$%#]|\[.*\][$#]|[$%>❯]|➜.*)$` + // A prompt alone.
 		`|(?i:warning):|[IWE]\d{4} \d\d:\d\d|Error from server \(NotFound\)|Cluster info dumped to |` + "```" + `)`)
+	// relayed is a warning of a shell, or of kubectl as PowerShell prints it. Both look like YAML.
+	relayed = regexp.MustCompile(`^[\w.-]+ ?: (?i:warning): `)
+	// oneLineJSON is content, whatever its strings quote.
+	oneLineJSON = regexp.MustCompile(`^\[? *\{`)
 	// failure is kubectl saying that its output is not complete.
 	failure = regexp.MustCompile(`^(?:error: \S+ \S|Error from server|Unable to connect to the server|The connection to the server )`)
 	// forPeople is the start of kubectl get's table, kubectl describe and plain kubectl version.
@@ -29,9 +33,12 @@ var (
 	separator = regexp.MustCompile(`^(?:---|\.\.\.)(?:\s|$)`)
 )
 
-// isChatter is false for a line of YAML, whose value may quote a command.
+// isChatter is false for a line of YAML or JSON, whose value may quote a command.
 func isChatter(head []byte) bool {
-	return len(head) > 0 && head[0] != ' ' && !isItemStart(head, 0) && !yamlKey.Match(head) && chatter.Match(head)
+	if len(head) == 0 || head[0] == ' ' || isItemStart(head, 0) || oneLineJSON.Match(head) {
+		return false
+	}
+	return relayed.Match(head) || (!yamlKey.Match(head) && chatter.Match(head))
 }
 
 func (r *reader) readStream(ctx context.Context, name string, stream io.Reader) error {

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/restmapper"
 	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned/typed/addon/v1beta1"
 	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
+	placementclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1beta1"
 
 	"github.com/cluster-census/census/internal/kube"
 	censusclient "github.com/cluster-census/census/pkg/client/clientset/typed/census/v1alpha1"
@@ -39,6 +40,7 @@ type Hub struct {
 	metadata    metadata.Interface
 	addOns      addonclient.AddonV1beta1Interface
 	clusters    clusterclient.ClusterV1Interface
+	placements  placementclient.ClusterV1beta1Interface
 	inventories censusclient.ClusterInventoriesGetter
 }
 
@@ -59,12 +61,13 @@ func NewHub(ctx context.Context, config *rest.Config, out io.Writer) (*Hub, erro
 		return nil, err
 	}
 	h := &Hub{config: config, out: out, mapper: restmapper.NewDeferredDiscoveryRESTMapper(discovery)}
-	var errs [6]error
+	var errs [7]error
 	h.kube, errs[0] = kubernetes.NewForConfigAndClient(config, client)
 	h.dynamic, errs[1] = dynamic.NewForConfigAndClient(config, client)
 	h.metadata, errs[2] = metadata.NewForConfigAndClient(config, client)
 	h.addOns, errs[3] = addonclient.NewForConfigAndClient(config, client)
 	h.clusters, errs[4] = clusterclient.NewForConfigAndClient(config, client)
+	h.placements, errs[6] = placementclient.NewForConfigAndClient(config, client)
 	h.inventories, errs[5] = censusclient.NewForConfigAndClient(config, client)
 	return h, errors.Join(errs[:]...)
 }

@@ -126,6 +126,10 @@ func (h *Hub) plan(ctx context.Context, options Options) (*plan, error) {
 		}
 	}
 
+	if err := h.checkPlacements(ctx, p.objects); err != nil {
+		return nil, err
+	}
+
 	h.say("Installing census %s in namespace %s of %s", version.String(), p.namespace, h.config.Host)
 	if p.previous.Version != "" && !options.ResetValues {
 		h.say("Keeping the values of the previous install (census %s), except those given now", p.previous.Version)

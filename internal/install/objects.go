@@ -101,6 +101,8 @@ func (h *Hub) apply(ctx context.Context, object *unstructured.Unstructured, dryR
 		return "", err
 	case before != nil && before.GetDeletionTimestamp() != nil:
 		return "", fmt.Errorf("%s is being deleted; wait until it is gone, and run this again", id)
+	case before != nil && isCharts(object) && !isCharts(before):
+		return "", fmt.Errorf("%s exists and is not census's; rename or delete it", id)
 	}
 	after, err := client.Apply(ctx, id.Name, object, metav1.ApplyOptions{FieldManager: fieldManager, Force: true, DryRun: dryRunOption(dryRun)})
 	switch {
@@ -117,6 +119,12 @@ func (h *Hub) apply(ctx context.Context, object *unstructured.Unstructured, dryR
 	return "configured", nil
 }
 
+// isCharts reports whether an object has the labels that the chart gives all but its CRDs.
+func isCharts(object *unstructured.Unstructured) bool {
+	ours, err := labels.Parse(managerLabels)
+	return err == nil && ours.Matches(labels.Set(object.GetLabels()))
+}
+
 // content drops what changes without anyone's asking.
 func content(object *unstructured.Unstructured) *unstructured.Unstructured {
 	object.SetResourceVersion("")
@@ -128,16 +136,12 @@ func content(object *unstructured.Unstructured) *unstructured.Unstructured {
 // remove deletes those of the objects that exist. One without the chart's labels
 // is somebody else's that has the same name, and stays.
 func (h *Hub) remove(ctx context.Context, ids []objectID, dryRun bool) error {
-	ours, err := labels.Parse(managerLabels)
-	if err != nil {
-		return err
-	}
 	for _, id := range ids {
 		client, live, err := h.get(ctx, id)
 		if err != nil && !meta.IsNoMatchError(err) {
 			return err
 		}
-		if live == nil || id.Kind != KindCRD && !ours.Matches(labels.Set(live.GetLabels())) {
+		if live == nil || id.Kind != KindCRD && !isCharts(live) {
 			continue
 		}
 		if err := client.Delete(ctx, id.Name, metav1.DeleteOptions{DryRun: dryRunOption(dryRun)}); ignoreNotFound(err) != nil {

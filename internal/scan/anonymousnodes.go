@@ -27,7 +27,7 @@ var (
 		"docker", "podman", "desktop", "instance", "metal",
 	}
 	// idInKey matches addresses, UUIDs, and long numbers such as account IDs.
-	idInKey = regexp.MustCompile(`\d{1,3}(?:[.-]\d{1,3}){3}|(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})|\d{6,}`)
+	idInKey = regexp.MustCompile(`\d{1,3}(?:[.-]\d{1,3}){3}|(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,}|\b[0-9a-f]{4}(?:--?[0-9a-f]{1,4}){2,7}\b)|\d{6,}`)
 	// providerScheme is the part of a provider ID that names the platform.
 	providerScheme = regexp.MustCompile(`^(?i:[a-z][a-z0-9-]*:/|ocid1\.[a-z]+\.|[a-z]{2}-[a-z0-9-]+\.i-)`)
 )
@@ -99,7 +99,7 @@ func (a aliases) members(node *corev1.Node, members map[string]string) map[strin
 			value = a.of(value)
 		}
 		// A node called "worker" or "minikube" must not change the keys that hold that word.
-		if strings.ContainsAny(node.Name, "0123456789") && len(node.Name) > len("microk8s") {
+		if strings.ContainsAny(node.Name, "0123456789-.") && len(node.Name) > len("microk8s") && !slices.Contains(publicWords, node.Name) {
 			key = strings.ReplaceAll(key, node.Name, a[node.Name])
 		}
 		out[idInKey.ReplaceAllStringFunc(key, a.of)] = value

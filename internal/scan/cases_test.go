@@ -118,6 +118,11 @@ status:
   nodeInfo: {machineID: secret-machine, kernelVersion: 6.1-secret}
   images: [{names: [secret-image]}]
 ---
+kind: Node
+metadata:
+  name: secret-db-master
+  labels: {secret-db-master.example.com/x: "", example.com/fd00-1234-ab--5: ""}
+---
 apiVersion: config.openshift.io/v1
 kind: Infrastructure
 metadata: {name: cluster}
@@ -133,10 +138,17 @@ spec: {clusterID: secret, upstream: "https://secret.example.com"}
 status: {history: [{state: Completed, version: 4.16.3, image: secret}]}
 `, "-")
 	_, text := export(t, result, objects)
-	if leaks := regexp.MustCompile(`.*(secret|123456789012|10[.-]9[.-]8).*`).FindAllString(text, -1); leaks != nil {
+	if leaks := regexp.MustCompile(`.*(secret|fd00|123456789012|10[.-]9[.-]8).*`).FindAllString(text, -1); leaks != nil {
 		t.Errorf("left in the case: %q", leaks)
 	}
 	if !strings.Contains(text, `new.example.com/distro: "true"`) {
 		t.Errorf("a sign that census does not know is gone:\n%s", text)
+	}
+}
+
+func TestANodeWithoutAStatusIsReported(t *testing.T) {
+	result, _ := scanFiles(t, "gitVersion: v1.30.1\n---\nkind: Node\nmetadata: {name: cut}\n", "-")
+	if observed := result.Inventory.Conditions[0]; observed.Status != "False" || !strings.Contains(observed.Message, `"cut" has no status`) {
+		t.Errorf("got %+v", observed)
 	}
 }

@@ -3,6 +3,7 @@ package scan
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -40,13 +41,16 @@ func Files(ctx context.Context, objects *observe.Collection, paths []string, std
 		missing = append(missing, "the input has no server version, and only that shows some products, such as EKS and K3s; "+
 			"add the output of kubectl version -o json")
 	}
+	if i := slices.IndexFunc(snapshot.Nodes.Value, func(n *facts.Node) bool { return n.Ready == "" && n.CPU.IsZero() }); i >= 0 {
+		missing = append(missing, fmt.Sprintf("the node %q has no status, so its file may be cut off; save it again", snapshot.Nodes.Value[i].Name))
+	}
 	result := Evaluate(&snapshot, missing...)
 	if len(snapshot.Nodes.Value) == 0 {
 		result.Warnings = append(result.Warnings, "the input has no nodes; if the cluster has some, add the output of kubectl get nodes -o json")
 	}
 	if result.Claims[facts.ClaimProduct] == "OpenShift" && (snapshot.ClusterVersion.Value == nil || snapshot.Infrastructure.Value == nil) {
 		result.Warnings = append(result.Warnings, "the input lacks objects that tell OpenShift's version and managed offerings; "+
-			"add the output of oc get clusterversion,infrastructure,crd -o json")
+			"add the output of oc get clusterversion,infrastructure,console.operator,crd -o json")
 	}
 	return result, nil
 }

@@ -9,7 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/internal/addon"
@@ -114,7 +116,22 @@ func placements(h hub) {
 
 	values := " --values " + example(t, "placements-values.yaml")
 	h.fails(apply+" --all"+values, "OCM chooses the clusters")
-	h.succeeds(apply + values)
+	expect.NoError(t, standin.InstallCRDs(t.Context(), h.Cluster, []string{"cluster/v1beta1/*_placements.crd.yaml", "cluster/v1beta1/*_placementdecisions.crd.yaml"}))
+	h.fails(apply+values, "census/fleet", "would disable census on edge")
+	for _, name := range []string{"fleet", "canary"} {
+		expect.NoError(t, h.Client.Create(t.Context(), &clusterv1beta1.Placement{ObjectMeta: metav1.ObjectMeta{Namespace: "census", Name: name}}))
+	}
+	theirs := &addonv1beta1.AddOnDeploymentConfig{ObjectMeta: metav1.ObjectMeta{Namespace: "census", Name: "census"}}
+	expect.NoError(t, h.Client.Create(t.Context(), theirs))
+	h.fails(apply+values, "addondeploymentconfig/census exists and is not census's", "not changed")
+	expect.NoError(t, h.Client.Delete(t.Context(), theirs))
+	h.succeeds(apply+" --dry-run"+values, "No Placement selects edge")
+	decision := &clusterv1beta1.PlacementDecision{ObjectMeta: metav1.ObjectMeta{
+		Namespace: "census", Name: "fleet-1", Labels: map[string]string{clusterv1beta1.PlacementLabel: "fleet"},
+	}}
+	expect.NoError(t, h.Client.Create(t.Context(), decision))
+	testbed.PatchStatus(t, h.Client, decision, `{"status":{"decisions":[{"clusterName":"edge","reason":""}]}}`)
+	expect.NoError(t, expect.True(!strings.Contains(h.succeeds(apply+values), "will disable"), "a selected cluster is said to lose census"))
 	spec := h.owner().Spec
 	fleet, canary := spec.InstallStrategy.Placements[0], spec.InstallStrategy.Placements[1]
 	expect.NoError(t, expect.Equal("25%", fleet.RolloutStrategy.Progressive.MaxConcurrency.String()))
