@@ -30,6 +30,20 @@ const (
 	ClaimMicroShiftVersion = "version.microshift.io"
 )
 
+// ClaimSuffix ends the names of the claims that only census makes.
+const ClaimSuffix = ".census.open-cluster-management.io"
+
+// Names of the claims that only census makes.
+const (
+	ClaimKubeMinor = "kube-minor" + ClaimSuffix
+	ClaimNodes     = "nodes" + ClaimSuffix
+	ClaimCPU       = "cpu" + ClaimSuffix
+	ClaimMemory    = "memory-gib" + ClaimSuffix
+	ClaimGPUCount  = "gpu-count" + ClaimSuffix
+	ClaimGPUModel  = "gpu-model" + ClaimSuffix
+	ClaimSpot      = "spot" + ClaimSuffix
+)
+
 // maxClaimLength is the ClusterClaim API's limit on a value, in characters.
 const maxClaimLength = 1024
 

@@ -2,8 +2,6 @@ package v1alpha1
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 )
 
 // LabelManaged marks the ClusterClaims that census owns. It changes no others.
@@ -20,6 +18,28 @@ const (
 	ConditionClusterUpdated = "ManagedClusterUpdated"
 	// ConditionMaintained is False while the add-on is not enabled for the cluster.
 	ConditionMaintained = "Maintained"
+	// ConditionCurrent is False while the status is stale, and says why.
+	ConditionCurrent = "Current"
+	// ConditionConfigured is True when all of the InventoryConfig is in effect.
+	ConditionConfigured = "Configured"
+	// ConditionClaimsReported is True when every fact is among the claims in the ManagedCluster's status.
+	ConditionClaimsReported = "ClaimsReported"
+)
+
+// Reasons of the Current condition.
+const (
+	// ReasonCurrent is the only one for which the condition is True.
+	ReasonCurrent = "Current"
+	// ReasonNotReported means that nothing has described the cluster yet.
+	ReasonNotReported = "NotReported"
+	// ReasonAddOnDisabled means that no agent is meant to run.
+	ReasonAddOnDisabled = "AddOnDisabled"
+	// ReasonClusterOffline means that the hub has lost touch with the cluster.
+	ReasonClusterOffline = "ClusterOffline"
+	// ReasonAgentStopped means that the agent does not renew its Lease.
+	ReasonAgentStopped = "AgentStopped"
+	// ReasonNodesUnreadable means that the agent runs but cannot read the nodes.
+	ReasonNodesUnreadable = "NodesUnreadable"
 )
 
 // ClusterInventory holds a cluster's facts with their evidence, and its totals.
@@ -34,7 +54,12 @@ const (
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.facts[?(@.name=="kubeversion.open-cluster-management.io")].value`
 // +kubebuilder:printcolumn:name="Nodes",type=integer,JSONPath=`.status.nodes.total`
 // +kubebuilder:printcolumn:name="Ready",type=integer,JSONPath=`.status.nodes.ready`
-// +kubebuilder:printcolumn:name="Available",type=string,JSONPath=`.status.conditions[?(@.type=="ManagedClusterConditionAvailable")].status`
+// +kubebuilder:printcolumn:name="CPU",type=string,JSONPath=`.status.facts[?(@.name=="cpu.census.open-cluster-management.io")].value`
+// +kubebuilder:printcolumn:name="GPUs",type=string,JSONPath=`.status.facts[?(@.name=="gpu-count.census.open-cluster-management.io")].value`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Current")].reason`
+// +kubebuilder:printcolumn:name="Memory-GiB",type=string,priority=1,JSONPath=`.status.facts[?(@.name=="memory-gib.census.open-cluster-management.io")].value`
+// +kubebuilder:printcolumn:name="GPU-Model",type=string,priority=1,JSONPath=`.status.facts[?(@.name=="gpu-model.census.open-cluster-management.io")].value`
+// +kubebuilder:printcolumn:name="Available",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="ManagedClusterConditionAvailable")].status`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ClusterInventory struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -76,10 +101,40 @@ type ClusterInventoryStatus struct {
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=16
 	Variants []Variant `json:"variants,omitempty"`
-	// Nodes counts all nodes. It is unset until they have been read.
+	// Sets are the facts that have several values. Each value becomes a label of the ManagedCluster.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	Sets []ValueSet `json:"sets,omitempty"`
+	// WithheldClaims names the facts that have no claim, because OCM would report no more.
+	// +kubebuilder:validation:MaxItems=128
+	// +kubebuilder:validation:items:MaxLength=253
+	WithheldClaims []string `json:"withheldClaims,omitempty"`
+	// Scores are what the hub copies to the AddOnPlacementScore.
+	Scores *Scores `json:"scores,omitempty"`
+
+	// Nodes counts the nodes. It is unset until they have been read.
 	Nodes *NodeCounts `json:"nodes,omitempty"`
-	// Capacity sums all nodes. It is unset until they have been read.
+	// Capacity sums the nodes that are not virtual. It is unset until they have been read.
 	Capacity *Capacity `json:"capacity,omitempty"`
+	// NodePools groups those nodes. When there are too many pools, the largest are listed.
+	// +kubebuilder:validation:MaxItems=100
+	NodePools []NodePool `json:"nodePools,omitempty"`
+	// NotReadyNodes lists the first of those nodes that are not Ready, by name.
+	// +kubebuilder:validation:MaxItems=20
+	NotReadyNodes []NotReadyNode `json:"notReadyNodes,omitempty"`
+	// Kubelets tells which versions those nodes run.
+	Kubelets *Kubelets `json:"kubelets,omitempty"`
+	// Accelerators counts devices by kind. When there are too many kinds, the commonest are listed.
+	// +kubebuilder:validation:MaxItems=32
+	Accelerators []Accelerator `json:"accelerators,omitempty"`
+	// Omitted counts what the lists above had no room for.
+	Omitted Omitted `json:"omitted,omitempty,omitzero"`
+	// OpenShift is set on a cluster that has a ClusterVersion.
+	OpenShift *OpenShift `json:"openShift,omitempty"`
+
+	// Config is the configuration in effect. It is unset for the defaults.
+	Config *AppliedConfig `json:"config,omitempty"`
 	// Conditions holds census's conditions and a copy of the ManagedCluster's.
 	// +listType=map
 	// +listMapKey=type
@@ -104,6 +159,38 @@ type Fact struct {
 	// Observed is what the cluster shows now, when a retained value differs.
 	// +kubebuilder:validation:MaxLength=1024
 	Observed string `json:"observed,omitempty"`
+}
+
+// ValueSet is a fact with several values. A value stays until it has been gone for the settling time.
+type ValueSet struct {
+	// Name is region, zone, arch or gpu-model. More may come.
+	// +kubebuilder:validation:MaxLength=32
+	Name string `json:"name"`
+	// Values are sorted, and each is a valid label value.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=63
+	Values []string `json:"values,omitempty"`
+	// Omitted counts the values that there was no room for.
+	Omitted int32 `json:"omitted,omitempty"`
+}
+
+// Scores rate a cluster's room from -100 to 100, on the same scale for all clusters.
+type Scores struct {
+	CPU    int32 `json:"cpu"`
+	Memory int32 `json:"memory"`
+	GPU    int32 `json:"gpu"`
+}
+
+// OpenShift tells the running release from the one that the cluster is moving to.
+type OpenShift struct {
+	// CurrentVersion is the newest release that was completely installed.
+	// +kubebuilder:validation:MaxLength=128
+	CurrentVersion string `json:"currentVersion,omitempty"`
+	// TargetVersion differs from CurrentVersion during an upgrade.
+	// +kubebuilder:validation:MaxLength=128
+	TargetVersion string `json:"targetVersion,omitempty"`
+	// UpgradeFailed is set while the move to TargetVersion is failing.
+	UpgradeFailed bool `json:"upgradeFailed,omitempty"`
 }
 
 // Variant is a form of the product. A cluster can have several.
@@ -144,25 +231,3 @@ const (
 	RetainedImmutable Retention = "Immutable"
 )
 
-// NodeCounts counts nodes. One node can be both control plane and worker.
-type NodeCounts struct {
-	// Total counts every node.
-	Total int32 `json:"total"`
-	// Ready counts the nodes whose Ready condition is True.
-	Ready int32 `json:"ready"`
-	// Schedulable counts the Ready nodes that are not cordoned and have a network.
-	Schedulable int32 `json:"schedulable"`
-	// ControlPlane counts the nodes with a control-plane role.
-	ControlPlane int32 `json:"controlPlane"`
-	// Workers counts the nodes with the worker role, or with neither a
-	// control-plane nor the infra role.
-	Workers int32 `json:"workers"`
-}
-
-// Capacity sums the nodes' status.capacity.
-type Capacity struct {
-	// Installed is the cpu and memory of all nodes.
-	Installed clusterinfo.ResourceList `json:"installed,omitempty"`
-	// Workers is the cpu and memory of the workers, and on OpenShift their CPU sockets.
-	Workers clusterinfo.ResourceList `json:"workers,omitempty"`
-}

@@ -33,8 +33,26 @@ spec:
     - jsonPath: .status.nodes.ready
       name: Ready
       type: integer
+    - jsonPath: .status.facts[?(@.name=="cpu.census.open-cluster-management.io")].value
+      name: CPU
+      type: string
+    - jsonPath: .status.facts[?(@.name=="gpu-count.census.open-cluster-management.io")].value
+      name: GPUs
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Current")].reason
+      name: Status
+      type: string
+    - jsonPath: .status.facts[?(@.name=="memory-gib.census.open-cluster-management.io")].value
+      name: Memory-GiB
+      priority: 1
+      type: string
+    - jsonPath: .status.facts[?(@.name=="gpu-model.census.open-cluster-management.io")].value
+      name: GPU-Model
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="ManagedClusterConditionAvailable")].status
       name: Available
+      priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -76,9 +94,65 @@ spec:
           status:
             description: Status is written by the cluster's agent; the hub adds conditions.
             properties:
+              accelerators:
+                description: Accelerators counts devices by kind. When there are too
+                  many kinds, the commonest are listed.
+                items:
+                  description: Accelerator counts the devices of one kind.
+                  properties:
+                    installed:
+                      description: Installed counts physical devices. For partitions
+                        it is 0 unless the node tells.
+                      format: int32
+                      type: integer
+                    model:
+                      description: Model is as the cluster spells it, made a valid
+                        label value. It is empty when nothing tells.
+                      maxLength: 63
+                      type: string
+                    nodes:
+                      description: Nodes counts the nodes that have such devices.
+                      format: int32
+                      type: integer
+                    shares:
+                      description: Shares counts the time slices or partitions that
+                        usable nodes offer.
+                      format: int32
+                      type: integer
+                    sharing:
+                      description: Sharing is TimeSliced, MPS, MIG or Partitioned,
+                        or empty for whole devices.
+                      maxLength: 63
+                      type: string
+                    source:
+                      description: Source is DevicePlugin or DRA.
+                      maxLength: 63
+                      type: string
+                    type:
+                      description: Type is GPU, TPU, Gaudi or Neuron. More may come.
+                      maxLength: 63
+                      type: string
+                    usable:
+                      description: Usable counts the healthy physical devices on usable
+                        nodes that are not partitioned.
+                      format: int32
+                      type: integer
+                    vendor:
+                      maxLength: 63
+                      type: string
+                  required:
+                  - installed
+                  - nodes
+                  - source
+                  - type
+                  - usable
+                  - vendor
+                  type: object
+                maxItems: 32
+                type: array
               capacity:
-                description: Capacity sums all nodes. It is unset until they have
-                  been read.
+                description: Capacity sums the nodes that are not virtual. It is unset
+                  until they have been read.
                 properties:
                   installed:
                     additionalProperties:
@@ -87,7 +161,17 @@ spec:
                       - type: string
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
-                    description: Installed is the cpu and memory of all nodes.
+                    description: Installed is the capacity of all nodes.
+                    maxProperties: 64
+                    type: object
+                  usable:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: Usable is the allocatable of the usable nodes.
                     maxProperties: 64
                     type: object
                   workers:
@@ -97,8 +181,8 @@ spec:
                       - type: string
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
-                    description: Workers is the cpu and memory of the workers, and
-                      on OpenShift their CPU sockets.
+                    description: Workers is the capacity of the workers, and on OpenShift
+                      their CPU sockets.
                     maxProperties: 64
                     type: object
                 type: object
@@ -164,6 +248,96 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              config:
+                description: Config is the configuration in effect. It is unset for
+                  the defaults.
+                properties:
+                  name:
+                    description: Name is the InventoryConfig's "namespace/name".
+                    maxLength: 317
+                    type: string
+                  spec:
+                    description: InventoryConfigSpec holds the settings. Each can
+                      be left out.
+                    properties:
+                      claimCap:
+                        description: ClaimCap repeats the Klusterlet's maxCustomClusterClaims.
+                          The default is 20.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      labelClaims:
+                        description: LabelClaims turns the ManagedCluster's labels
+                          into claims on the cluster. The default is true.
+                        type: boolean
+                      overrides:
+                        description: Overrides replace what census detects.
+                        properties:
+                          platform:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          product:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          region:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                        type: object
+                      podRequests:
+                        description: PodRequests bases the scores on what pods leave
+                          free. The agent then may watch every pod.
+                        type: boolean
+                      reservedClaimSuffixes:
+                        description: ReservedClaimSuffixes repeats the Klusterlet's
+                          reservedClusterClaimSuffixes.
+                        items:
+                          maxLength: 64
+                          minLength: 1
+                          type: string
+                        maxItems: 10
+                        type: array
+                      rules:
+                        description: Rules compute custom claims. When slots are short,
+                          earlier rules come first.
+                        items:
+                          description: Rule computes one claim.
+                          properties:
+                            expression:
+                              description: |-
+                                Expression is CEL over facts and nodes. It gives a bool, an int, or a string
+                                that is a valid label value; the empty string means no claim.
+                              maxLength: 4096
+                              type: string
+                            name:
+                              description: Name is the claim's name. It cannot be
+                                that of a built-in claim.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                          required:
+                          - expression
+                          - name
+                          type: object
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      scores:
+                        description: Scores fills the AddOnPlacementScore. The default
+                          is true.
+                        type: boolean
+                      settleTime:
+                        description: SettleTime is how long a loss must last before
+                          claims, labels and scores follow it. The default is 5m.
+                        maxLength: 32
+                        pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h))+$
+                        type: string
+                    type: object
+                type: object
               facts:
                 description: Facts are what census concluded, by name.
                 items:
@@ -212,8 +386,78 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              kubelets:
+                description: Kubelets tells which versions those nodes run.
+                properties:
+                  skew:
+                    description: |-
+                      Skew is how many minor versions the oldest kubelet is behind the API server.
+                      It is negative when a kubelet is ahead, which Kubernetes does not support.
+                    format: int32
+                    type: integer
+                  versions:
+                    description: Versions counts the nodes of each version, oldest
+                      first.
+                    items:
+                      description: KubeletVersion counts the nodes of one version.
+                      properties:
+                        nodes:
+                          format: int32
+                          type: integer
+                        version:
+                          maxLength: 128
+                          type: string
+                      required:
+                      - nodes
+                      - version
+                      type: object
+                    maxItems: 16
+                    type: array
+                required:
+                - skew
+                type: object
+              nodePools:
+                description: NodePools groups those nodes. When there are too many
+                  pools, the largest are listed.
+                items:
+                  description: NodePool counts the nodes that are alike.
+                  properties:
+                    architecture:
+                      maxLength: 63
+                      type: string
+                    instanceType:
+                      maxLength: 63
+                      type: string
+                    nodes:
+                      description: Nodes counts the pool's nodes.
+                      format: int32
+                      type: integer
+                    os:
+                      maxLength: 63
+                      type: string
+                    ready:
+                      description: Ready counts those that are Ready.
+                      format: int32
+                      type: integer
+                    role:
+                      description: Role is control-plane, infra, worker, or "control-plane,worker".
+                      maxLength: 63
+                      type: string
+                    spot:
+                      description: Spot is set for spot and preemptible machines.
+                      type: boolean
+                    zone:
+                      maxLength: 63
+                      type: string
+                  required:
+                  - nodes
+                  - ready
+                  - role
+                  type: object
+                maxItems: 100
+                type: array
               nodes:
-                description: Nodes counts all nodes. It is unset until they have been
+                description: Nodes counts the nodes. It is unset until they have been
                   read.
                 properties:
                   controlPlane:
@@ -231,7 +475,18 @@ spec:
                     format: int32
                     type: integer
                   total:
-                    description: Total counts every node.
+                    description: Total counts the nodes that are not virtual, as do
+                      the other fields but Virtual.
+                    format: int32
+                    type: integer
+                  usable:
+                    description: Usable counts the Ready nodes that are not cordoned,
+                      and that no taint reserves for the control plane.
+                    format: int32
+                    type: integer
+                  virtual:
+                    description: 'Virtual counts the nodes that are no machine of
+                      the cluster''s: virtual-kubelet, Fargate and vcluster.'
                     format: int32
                     type: integer
                   workers:
@@ -247,6 +502,110 @@ spec:
                 - total
                 - workers
                 type: object
+              notReadyNodes:
+                description: NotReadyNodes lists the first of those nodes that are
+                  not Ready, by name.
+                items:
+                  description: NotReadyNode is a node whose Ready condition is not
+                    True.
+                  properties:
+                    name:
+                      maxLength: 253
+                      type: string
+                    ready:
+                      description: Ready is False, or Unknown for a node that does
+                        not report.
+                      maxLength: 16
+                      type: string
+                  required:
+                  - name
+                  - ready
+                  type: object
+                maxItems: 20
+                type: array
+              omitted:
+                description: Omitted counts what the lists above had no room for.
+                properties:
+                  accelerators:
+                    format: int32
+                    type: integer
+                  kubeletVersions:
+                    format: int32
+                    type: integer
+                  nodePools:
+                    format: int32
+                    type: integer
+                  notReadyNodes:
+                    format: int32
+                    type: integer
+                type: object
+              openShift:
+                description: OpenShift is set on a cluster that has a ClusterVersion.
+                properties:
+                  currentVersion:
+                    description: CurrentVersion is the newest release that was completely
+                      installed.
+                    maxLength: 128
+                    type: string
+                  targetVersion:
+                    description: TargetVersion differs from CurrentVersion during
+                      an upgrade.
+                    maxLength: 128
+                    type: string
+                  upgradeFailed:
+                    description: UpgradeFailed is set while the move to TargetVersion
+                      is failing.
+                    type: boolean
+                type: object
+              scores:
+                description: Scores are what the hub copies to the AddOnPlacementScore.
+                properties:
+                  cpu:
+                    format: int32
+                    type: integer
+                  gpu:
+                    format: int32
+                    type: integer
+                  memory:
+                    format: int32
+                    type: integer
+                required:
+                - cpu
+                - gpu
+                - memory
+                type: object
+              sets:
+                description: Sets are the facts that have several values. Each value
+                  becomes a label of the ManagedCluster.
+                items:
+                  description: ValueSet is a fact with several values. A value stays
+                    until it has been gone for the settling time.
+                  properties:
+                    name:
+                      description: Name is region, zone, arch or gpu-model. More may
+                        come.
+                      maxLength: 32
+                      type: string
+                    omitted:
+                      description: Omitted counts the values that there was no room
+                        for.
+                      format: int32
+                      type: integer
+                    values:
+                      description: Values are sorted, and each is a valid label value.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 16
+                      type: array
+                  required:
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               variants:
                 description: Variants say more exactly what the product is. They are
                   not claims.
@@ -287,6 +646,14 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              withheldClaims:
+                description: WithheldClaims names the facts that have no claim, because
+                  OCM would report no more.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 128
+                type: array
             type: object
         type: object
     served: true

@@ -13,6 +13,7 @@ import (
 type CensusV1alpha1Interface interface {
 	RESTClient() rest.Interface
 	ClusterInventoriesGetter
+	InventoryConfigsGetter
 }
 
 // CensusV1alpha1Client is used to interact with features provided by the census.open-cluster-management.io group.
@@ -22,6 +23,10 @@ type CensusV1alpha1Client struct {
 
 func (c *CensusV1alpha1Client) ClusterInventories(namespace string) ClusterInventoryInterface {
 	return newClusterInventories(c, namespace)
+}
+
+func (c *CensusV1alpha1Client) InventoryConfigs(namespace string) InventoryConfigInterface {
+	return newInventoryConfigs(c, namespace)
 }
 
 // NewForConfig creates a new CensusV1alpha1Client for the given config.
