@@ -11,7 +11,8 @@ var SchemeGroupVersion = schema.GroupVersion{Group: "census.open-cluster-managem
 
 // AddToScheme registers this package's types.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(SchemeGroupVersion, &ClusterInventory{}, &ClusterInventoryList{}, &InventoryConfig{}, &InventoryConfigList{})
+	scheme.AddKnownTypes(SchemeGroupVersion, &ClusterInventory{}, &ClusterInventoryList{},
+		&InventoryConfig{}, &InventoryConfigList{}, &ClusterAccess{}, &ClusterAccessList{})
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 type CensusV1alpha1Interface interface {
 	RESTClient() rest.Interface
+	ClusterAccessesGetter
 	ClusterInventoriesGetter
 	InventoryConfigsGetter
 }
@@ -19,6 +20,10 @@ type CensusV1alpha1Interface interface {
 // CensusV1alpha1Client is used to interact with features provided by the census.open-cluster-management.io group.
 type CensusV1alpha1Client struct {
 	restClient rest.Interface
+}
+
+func (c *CensusV1alpha1Client) ClusterAccesses(namespace string) ClusterAccessInterface {
+	return newClusterAccesses(c, namespace)
 }
 
 func (c *CensusV1alpha1Client) ClusterInventories(namespace string) ClusterInventoryInterface {

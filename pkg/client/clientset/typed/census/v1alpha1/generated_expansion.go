@@ -2,6 +2,8 @@
 
 package v1alpha1
 
+type ClusterAccessExpansion interface{}
+
 type ClusterInventoryExpansion interface{}
 
 type InventoryConfigExpansion interface{}
