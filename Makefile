@@ -8,7 +8,7 @@ IMAGE ?= registry.example.com/census
 GENERATED := pkg/client pkg/apis/*/*/zz_generated.deepcopy.go deploy/crds deploy/charts/census/files/crds
 progress := test/tools/progress.sh
 
-.PHONY: build dist demo test test-ocm bench control-plane lint generate verify
+.PHONY: build dist demo test test-ocm bench control-plane konnectivity lint generate verify
 
 build: ## bin/census and bin/census-agent
 	@$(progress) "Building census" go build -o bin/ \
@@ -21,7 +21,7 @@ demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves t
 	@$(progress) "Building the demo" go build -o .cache/bin/demo ./test/demo
 	@CENSUS_BIN=$(CURDIR)/bin exec .cache/bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
 
-test: build control-plane ## Unit, integration and end-to-end tests
+test: build control-plane konnectivity ## Unit, integration and end-to-end tests
 	@CENSUS_BIN=$(CURDIR)/bin $(progress) "Testing" go test -count=1 -p 1 -timeout 30m $(TESTFLAGS) ./...
 
 test-ocm: build control-plane ## The end-to-end tests on real OCM: make test-ocm OCM_BIN=... OCM_SRC=...
@@ -35,6 +35,9 @@ bench: build control-plane ## Benchmarks; run them on a quiet machine
 
 control-plane: ## Fetch or build etcd and Kubernetes for the test bed
 	@test/tools/control-plane.sh >/dev/null
+
+konnectivity: ## Build the tunnel's server and agent for the test bed
+	@test/tools/konnectivity.sh >/dev/null
 
 lint: ## go vet and golangci-lint
 	go vet -tags realocm ./...

@@ -76,3 +76,23 @@ selfManagement:
   # For a hub that is a standalone control plane: a Secret in the release's
   # namespace whose key "kubeconfig" reaches that cluster.
   kubeconfigSecret: ""
+
+# Collect, from the hub, the clusters that have a ClusterAccess. The collector may read every
+# Secret on the hub. It shares the manager's image, scheduling, log and metrics values.
+collector:
+  enabled: false
+  # Replicas share the clusters between them.
+  replicas: 1
+  resources:
+    requests:
+      cpu: 50m
+      memory: 256Mi
+  # Reach clusters through OCM's cluster-proxy.
+  clusterProxy:
+    # Such as proxy-entrypoint.open-cluster-management-addon.svc:8090. Empty means no tunnels.
+    address: ""
+    # Secrets in the release's namespace: one with ca.crt, and one with tls.crt and tls.key.
+    caSecret: proxy-server-ca
+    clientSecret: proxy-client
+  # More flags of census collector, such as --allow-proxy-url.
+  extraArgs: []

@@ -31,14 +31,14 @@ var RepositoryRoot = sync.OnceValues(func() (string, error) {
 	return filepath.Dir(goMod), err
 })
 
-// findBinaries fetches or builds the control plane if it is missing.
-func findBinaries(ctx context.Context) (string, error) {
+// FindBinaries runs a script of test/tools that fetches or builds programs if they are missing, and returns their folder.
+func FindBinaries(ctx context.Context, name string) (string, error) {
 	root, err := RepositoryRoot()
 	if err != nil {
 		return "", err
 	}
 	// go test runs packages side by side, and one fetch is enough.
-	script := filepath.Join(root, "test", "tools", "control-plane.sh")
+	script := filepath.Join(root, "test", "tools", name)
 	lock, err := os.Open(script)
 	if err != nil {
 		return "", err

@@ -27,7 +27,7 @@ type Plane struct {
 // Start starts etcd. API servers wait for it by themselves.
 func Start(ctx context.Context) (*Plane, error) {
 	ctrllog.SetLogger(logr.Discard())
-	binaries, err := findBinaries(ctx)
+	binaries, err := FindBinaries(ctx, "control-plane.sh")
 	if err != nil {
 		return nil, err
 	}

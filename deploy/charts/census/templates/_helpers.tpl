@@ -10,6 +10,11 @@ app.kubernetes.io/name: census
 app.kubernetes.io/component: manager
 {{- end }}
 
+{{- define "census.collectorLabels" -}}
+app.kubernetes.io/name: census
+app.kubernetes.io/component: collector
+{{- end }}
+
 {{- define "census.subjects" -}}
 subjects:
   - kind: ServiceAccount

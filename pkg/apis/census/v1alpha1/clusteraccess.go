@@ -71,7 +71,8 @@ type Endpoint struct {
 	// +kubebuilder:validation:MaxLength=2048
 	// +kubebuilder:validation:XValidation:rule="self.matches('^https://[^/?#@ ]+(/[^?# ]*)?$')",message="must be an https:// URL with no user, query or fragment"
 	URL string `json:"url,omitempty"`
-	// CABundle is PEM. The default is that of the ManagedCluster's client config, or else the system's roots.
+	// CABundle is PEM. The default is that of the ManagedCluster's client config,
+	// or else the Secret's ca.crt, or else the system's roots.
 	// +kubebuilder:validation:MaxLength=262144
 	CABundle []byte `json:"caBundle,omitempty"`
 	// TokenSecret holds the bearer token. The default key is "token".

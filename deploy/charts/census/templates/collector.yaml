@@ -1,0 +1,114 @@
+{{- if .Values.collector.enabled }}
+{{- $collector := .Values.collector }}
+{{- $proxy := $collector.clusterProxy }}
+{{- $metrics := include "census.servesMetrics" . }}
+{{- $labels := include "census.collectorLabels" . }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: census-collector
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- $labels | nindent 4 }}
+spec:
+  replicas: {{ $collector.replicas }}
+  minReadySeconds: 5
+  selector:
+    matchLabels:
+      {{- $labels | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- $labels | nindent 8 }}
+    spec:
+      serviceAccountName: census-collector
+      {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "priorityClassName" }}
+      {{- with get $.Values $field }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- $labels | nindent 14 }}
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: collector
+          image: {{ include "census.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          command: [/usr/local/bin/census, collector]
+          args:
+            - --namespace={{ .Release.Namespace }}
+            - --health-address=:8081
+            {{- if $metrics }}
+            - --metrics-address=:8080
+            {{- end }}
+            {{- with .Values.logLevel }}
+            - --v={{ . }}
+            {{- end }}
+            {{- with $proxy.address }}
+            - --cluster-proxy-address={{ . }}
+            - --cluster-proxy-ca=/var/run/proxy-ca/ca.crt
+            - --cluster-proxy-cert=/var/run/proxy-client/tls.crt
+            - --cluster-proxy-key=/var/run/proxy-client/tls.key
+            {{- end }}
+            {{- range $collector.extraArgs }}
+            - {{ . | quote }}
+            {{- end }}
+          ports:
+            - name: health
+              containerPort: 8081
+            {{- if $metrics }}
+            - name: metrics
+              containerPort: 8080
+            {{- end }}
+          readinessProbe:
+            httpGet: {path: /healthz, port: health}
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            timeoutSeconds: 5
+          resources:
+            {{- toYaml $collector.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+      {{- if $proxy.address }}
+          volumeMounts:
+            - {name: proxy-ca, mountPath: /var/run/proxy-ca, readOnly: true}
+            - {name: proxy-client, mountPath: /var/run/proxy-client, readOnly: true}
+      volumes:
+        - name: proxy-ca
+          secret:
+            secretName: {{ $proxy.caSecret | quote }}
+            # cluster-proxy keeps the authority's key in the same Secret.
+            items: [{key: ca.crt, path: ca.crt}]
+        - name: proxy-client
+          secret:
+            secretName: {{ $proxy.clientSecret | quote }}
+      {{- end }}
+{{- if gt (int $collector.replicas) 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: census-collector
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- $labels | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      {{- $labels | nindent 6 }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,75 @@
+package collector
+
+import (
+	"context"
+	"errors"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/cluster-census/census/internal/collector/sharding"
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
+)
+
+// annotationOwner holds the mark of the one replica that may write a hub object.
+const annotationOwner = "census.open-cluster-management.io/collector"
+
+var errOutranked = errors.New("a hub object bears the mark of a later owner")
+
+func markOf(object metav1.Object) sharding.Mark {
+	if object == nil {
+		return sharding.Mark{}
+	}
+	return sharding.ParseMark(object.GetAnnotations()[annotationOwner])
+}
+
+// marks returns those that a cluster's hub objects bear.
+func (h *hub) marks(key string) []sharding.Mark {
+	return []sharding.Mark{markOf(informer.Get[metav1.Object](h.inventories, key)), markOf(informer.Get[metav1.Object](h.infos, key))}
+}
+
+// fence puts a mark on a cluster's hub objects, and reports whether the caches show it.
+func (h *hub) fence(ctx context.Context, cluster string, mark sharding.Mark) (shown bool, err error) {
+	key := keyOf(cluster)
+	inventory, inventoryErr := putMark(ctx, h.inventories, h.client.CensusV1alpha1().ClusterInventories(cluster), key, mark)
+	info, infoErr := putMark(ctx, h.infos, h.client.ClusterInfoV1beta1().ManagedClusterInfos(cluster), key, mark)
+	if err := errors.Join(inventoryErr, infoErr); err != nil {
+		return false, err
+	}
+	shown = true
+	for source, replaced := range map[*informer.Informer]map[string]string{h.inventories: inventory, h.infos: info} {
+		informer.AwaitWrites(ctx, source, replaced)
+		if object := informer.Get[metav1.Object](source, key); object != nil && markOf(object) != mark {
+			shown = false
+		}
+	}
+	return shown, nil
+}
+
+// putMark returns the version that it replaced, if any, by key.
+func putMark[T interface {
+	comparable
+	metav1.Object
+	DeepCopy() T
+}](ctx context.Context, source *informer.Informer, client kube.Patcher[T], key string, mark sharding.Mark) (map[string]string, error) {
+	var missing T
+	old := informer.Get[T](source, key)
+	if old == missing || markOf(old) == mark {
+		return nil, nil
+	}
+	if mark.Yields(markOf(old)) {
+		return nil, errOutranked
+	}
+	updated := old.DeepCopy()
+	annotations := updated.GetAnnotations()
+	if annotations == nil {
+		annotations = map[string]string{}
+	}
+	annotations[annotationOwner] = mark.String()
+	updated.SetAnnotations(annotations)
+	if _, err := kube.Patch(ctx, client, old, updated); err != nil && !apierrors.IsNotFound(err) {
+		return nil, kube.Failed("mark one of the "+source.String(), err)
+	}
+	return map[string]string{key: old.GetResourceVersion()}, nil
+}

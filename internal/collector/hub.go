@@ -1,0 +1,109 @@
+package collector
+
+import (
+	"errors"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned/typed/addon/v1beta1"
+	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/collector/secrets"
+	"github.com/cluster-census/census/internal/informer"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+	"github.com/cluster-census/census/pkg/client/clientset"
+)
+
+// byConfig indexes ClusterAccesses by the key of their InventoryConfig.
+const byConfig = "config"
+
+// hub holds the clients and watches that all clusters share.
+type hub struct {
+	client clientset.Interface
+	// reports is the pipelines' client. It has a rate limit of its own, so that they cannot hold up a handover.
+	reports clientset.Interface
+	leases  coordinationclient.LeaseInterface
+	secrets *secrets.Index
+
+	accesses, clusters, addOns, configs, infos, inventories *informer.Informer
+	all                                                     []*informer.Informer
+}
+
+func newHub(options Options, namePrefix string) (*hub, error) {
+	config := options.Hub
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	client, err1 := clientset.NewForConfigAndClient(config, httpClient)
+	reports, err2 := clientset.NewForConfigAndClient(config, httpClient)
+	coordination, err3 := coordinationclient.NewForConfigAndClient(config, httpClient)
+	core, err4 := coreclient.NewForConfigAndClient(config, httpClient)
+	names, err5 := metadata.NewForConfigAndClient(config, httpClient)
+	clusters, err6 := clusterclient.NewForConfigAndClient(config, httpClient)
+	addOns, err7 := addonclient.NewForConfigAndClient(config, httpClient)
+	if err := errors.Join(err1, err2, err3, err4, err5, err6, err7); err != nil {
+		return nil, err
+	}
+
+	const everywhere = metav1.NamespaceAll
+	ours, trimmed := client.CensusV1alpha1(), informer.Options{Transform: trim(namePrefix)}
+	h := &hub{
+		client: client, reports: reports, leases: coordination.Leases(options.Namespace), secrets: secrets.NewIndex(names, core),
+
+		accesses:    informer.New("ClusterAccesses", ours.ClusterAccesses(everywhere), &census.ClusterAccess{}, informer.Options{}),
+		configs:     informer.New("InventoryConfigs", ours.InventoryConfigs(everywhere), &census.InventoryConfig{}, informer.Options{}),
+		inventories: informer.New("ClusterInventories", ours.ClusterInventories(everywhere), &census.ClusterInventory{}, trimmed),
+		infos:       informer.New("ManagedClusterInfos", client.ClusterInfoV1beta1().ManagedClusterInfos(everywhere), &clusterinfo.ManagedClusterInfo{}, trimmed),
+		clusters:    informer.New("ManagedClusters", clusters.ManagedClusters(), &clusterv1.ManagedCluster{}, trimmed),
+		addOns:      informer.New("ManagedClusterAddOns", addOns.ManagedClusterAddOns(everywhere), &addonv1beta1.ManagedClusterAddOn{}, informer.Options{Name: addon.Name}),
+	}
+	h.all = append([]*informer.Informer{h.accesses, h.configs, h.inventories, h.infos, h.clusters, h.addOns}, h.secrets.Informers...)
+	return h, h.accesses.AddIndexers(cache.Indexers{byConfig: func(object any) ([]string, error) {
+		return []string{configKey(object.(*census.ClusterAccess))}, nil
+	}})
+}
+
+// trim keeps a replica's memory in step with its own share of the fleet. When
+// it takes a cluster, writing its mark brings the whole object.
+func trim(namePrefix string) cache.TransformFunc {
+	return func(object any) (any, error) {
+		switch o := object.(type) {
+		case *clusterv1.ManagedCluster:
+			o.Labels, o.Annotations, o.Status = nil, nil, clusterv1.ManagedClusterStatus{}
+		case *census.ClusterInventory:
+			if !strings.HasPrefix(markOf(o).Owner, namePrefix) {
+				o.Labels, o.Status = nil, census.ClusterInventoryStatus{}
+			}
+		case *clusterinfo.ManagedClusterInfo:
+			if !strings.HasPrefix(markOf(o).Owner, namePrefix) {
+				o.Labels, o.Status = nil, clusterinfo.ClusterInfoStatus{}
+			}
+		}
+		return informer.DropManagedFields(object)
+	}
+}
+
+// configKey is empty for a ClusterAccess that names no InventoryConfig.
+func configKey(clusterAccess *census.ClusterAccess) string {
+	switch reference := clusterAccess.Spec.InventoryConfig; {
+	case reference == nil:
+		return ""
+	case reference.Namespace != "":
+		return cache.NewObjectName(reference.Namespace, reference.Name).String()
+	default:
+		return cache.NewObjectName(clusterAccess.Namespace, reference.Name).String()
+	}
+}
+
+// keyOf is the cache key of a cluster's ClusterAccess, and of both of its hub objects.
+func keyOf(cluster string) string { return cache.NewObjectName(cluster, cluster).String() }

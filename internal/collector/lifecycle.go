@@ -1,0 +1,146 @@
+package collector
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/collector/access"
+	"github.com/cluster-census/census/internal/informer"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+var (
+	connected = metav1.Condition{Status: metav1.ConditionTrue, Reason: "Connected", Message: "The collector watches the cluster"}
+	standing  = metav1.Condition{Status: metav1.ConditionUnknown, Reason: "StandingBy", Message: "The census add-on is available, so its agent reports the cluster"}
+)
+
+func disconnected(problem *access.Problem) metav1.Condition {
+	return metav1.Condition{Status: metav1.ConditionFalse, Reason: problem.Reason, Message: problem.Message}
+}
+
+// keep looks after a ClusterAccess that this replica owns.
+func (t *term) keep(ctx context.Context, clusterAccess *census.ClusterAccess, o *ownership) error {
+	name := clusterAccess.Namespace
+	if clusterAccess.Name != name {
+		// A CRD's rules cannot see the namespace.
+		return t.report(ctx, clusterAccess, o, disconnected(access.Problemf(access.ReasonMisnamed,
+			"A ClusterAccess must have the name of its namespace, which is the cluster's; create it again as %s", keyOf(name))))
+	}
+	shown, err := t.hub.fence(ctx, name, o.mark)
+	if errors.Is(err, errOutranked) {
+		if o.stop() {
+			t.setOwnership(keyOf(name), nil)
+			t.queue.Enqueue(keyOf(name))
+		}
+		return nil
+	}
+
+	updated := clusterAccess.DeepCopy()
+	if clusterAccess.DeletionTimestamp != nil {
+		if !o.stop() || err != nil {
+			return err
+		}
+		updated.Finalizers = slices.DeleteFunc(updated.Finalizers, func(f string) bool { return f == addon.CollectorFinalizer })
+		return t.write(ctx, clusterAccess, updated)
+	}
+	if err != nil || !shown {
+		return err
+	}
+	if !slices.Contains(updated.Finalizers, addon.CollectorFinalizer) {
+		updated.Finalizers = append(updated.Finalizers, addon.CollectorFinalizer)
+		if err := t.write(ctx, clusterAccess, updated); err != nil {
+			return err
+		}
+	}
+
+	condition, err := t.supervise(ctx, updated, o)
+	if condition == nil {
+		return err
+	}
+	return t.report(ctx, updated, o, *condition)
+}
+
+// supervise starts, updates or stops the session. It returns no condition while the outcome is open.
+func (t *term) supervise(ctx context.Context, clusterAccess *census.ClusterAccess, o *ownership) (*metav1.Condition, error) {
+	name := clusterAccess.Name
+	if addon.IsAvailable(informer.Get[*addonv1beta1.ManagedClusterAddOn](t.hub.addOns, cache.NewObjectName(name, addon.Name).String())) {
+		if o.secret = nil; !o.stop() {
+			return nil, nil
+		}
+		return &standing, nil
+	}
+	wanted, problem, err := t.plan(ctx, clusterAccess, o)
+	switch {
+	case err != nil:
+		return nil, err
+	case problem != nil:
+		o.stop()
+		return new(disconnected(problem)), nil
+	case o.session != nil && o.session.update(wanted):
+	case o.stop():
+		o.session = t.start(ctx, name, wanted, o.views)
+	default:
+		return nil, nil
+	}
+	return o.session.condition.Load(), nil
+}
+
+func (t *term) plan(ctx context.Context, clusterAccess *census.ClusterAccess, o *ownership) (plan, *access.Problem, error) {
+	name, secretName := clusterAccess.Name, access.SecretName(clusterAccess.Spec)
+	cluster := informer.Get[*clusterv1.ManagedCluster](t.hub.clusters, name)
+	if cluster == nil || cluster.DeletionTimestamp != nil {
+		o.secret = nil
+		return plan{}, access.Problemf(access.ReasonClusterNotFound, "There is no ManagedCluster %s; create it, or delete this ClusterAccess", name), nil
+	}
+	secret, err := t.hub.secrets.Get(ctx, cache.NewObjectName(name, secretName), o.secret)
+	if err != nil {
+		return plan{}, nil, err
+	}
+	if o.secret = secret; secret == nil {
+		return plan{}, access.Problemf(access.ReasonSecretNotFound,
+			"The namespace has no Secret %s with the label %s=true; create it, or label it", secretName, census.LabelAccess), nil
+	}
+	target, problem := t.Policy.Resolve(clusterAccess.Spec, cluster, secret.Data)
+	key := configKey(clusterAccess)
+	return plan{
+		clusterUID: cluster.UID, target: target, annotations: clusterAccess.Annotations,
+		configKey: key, config: informer.Get[*census.InventoryConfig](t.hub.configs, key),
+	}, problem, nil
+}
+
+// report holds a failure back for a while, so that a restarted API server or a replaced Secret takes no cluster offline.
+func (t *term) report(ctx context.Context, clusterAccess *census.ClusterAccess, o *ownership, condition metav1.Condition) error {
+	condition.Type, condition.ObservedGeneration = census.ConditionConnected, clusterAccess.Generation
+	old := meta.FindStatusCondition(clusterAccess.Status.Conditions, census.ConditionConnected)
+	if condition.Status == metav1.ConditionFalse && old != nil && old.Status == metav1.ConditionTrue && old.ObservedGeneration == clusterAccess.Generation {
+		if o.failingSince.IsZero() {
+			o.failingSince = time.Now()
+		}
+		if left := t.OfflineAfter - time.Since(o.failingSince); left > 0 {
+			t.queue.EnqueueAfter(cache.MetaObjectToName(clusterAccess).String(), left)
+			return nil
+		}
+	} else {
+		o.failingSince = time.Time{}
+	}
+
+	updated := clusterAccess.DeepCopy()
+	if !meta.SetStatusCondition(&updated.Status.Conditions, condition) {
+		return nil
+	}
+	if err := t.write(ctx, clusterAccess, updated, "status"); err != nil {
+		return err
+	}
+	klog.FromContext(ctx).Info("Connection changed", "cluster", clusterAccess.Namespace, "reason", condition.Reason, "message", condition.Message)
+	return nil
+}

@@ -1,0 +1,41 @@
+package sharding
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Mark is one term of ownership of a cluster.
+//
+// A frozen owner can wake and send one more write. So each owner puts its mark on the objects
+// that it writes, and writes only to a version that bears it. A late write then meets a conflict.
+type Mark struct {
+	Owner string
+	Epoch int64
+}
+
+func (m Mark) String() string { return m.Owner + "/" + strconv.FormatInt(m.Epoch, 10) }
+
+// ParseMark reads what String wrote. Anything else is no mark.
+func ParseMark(text string) Mark {
+	owner, number, _ := strings.Cut(text, "/")
+	// 62 bits leave room to count on.
+	epoch, err := strconv.ParseInt(number, 10, 62)
+	if err != nil {
+		return Mark{}
+	}
+	return Mark{Owner: owner, Epoch: epoch}
+}
+
+// Yields reports whether m may not replace the mark that an object bears. Its
+// holder must take the record again, which fails if it has a successor.
+func (m Mark) Yields(found Mark) bool { return found != m && found.Epoch >= m.Epoch }
+
+// Next returns the mark with which an owner follows all of those.
+func Next(owner string, earlier ...Mark) Mark {
+	next := Mark{Owner: owner, Epoch: 1}
+	for _, mark := range earlier {
+		next.Epoch = max(next.Epoch, mark.Epoch+1)
+	}
+	return next
+}

@@ -1,0 +1,120 @@
+package collector
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/cluster-census/census/internal/collector/access"
+	"github.com/cluster-census/census/internal/collector/sharding"
+	"github.com/cluster-census/census/internal/controller"
+	"github.com/cluster-census/census/internal/informer"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+// workers wait for the hub only, never for a cluster.
+const workers = 16
+
+// term is a replica's work under one Lease. Nothing of it outlives that Lease.
+type term struct {
+	Options
+	hub        *hub
+	membership *sharding.Membership
+	queue      *controller.Controller
+	sessions   sync.WaitGroup
+
+	mu sync.Mutex
+	// owned is by the key of the ClusterAccess.
+	owned map[string]*ownership
+}
+
+func newTerm(hub *hub, membership *sharding.Membership, options Options) *term {
+	t := &term{Options: options, hub: hub, membership: membership, owned: map[string]*ownership{}}
+	t.queue = controller.New("cluster-access", t.sync)
+	return t
+}
+
+// run returns once every session has ended.
+func (t *term) run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var errs []error
+	for source, handler := range t.handlers() {
+		registration, err := source.AddEventHandler(handler)
+		if err != nil {
+			errs = append(errs, err)
+			cancel()
+			continue
+		}
+		defer func() { _ = source.RemoveEventHandler(registration) }()
+	}
+	rebalance := func() {
+		for _, key := range t.hub.accesses.GetStore().ListKeys() {
+			t.queue.Enqueue(key)
+		}
+	}
+	return errors.Join(append(errs, t.membership.Run(ctx, rebalance, func(ctx context.Context) {
+		t.queue.Run(ctx, workers)
+		t.sessions.Wait()
+	}))...)
+}
+
+// handlers bring each event to the one cluster that it is about.
+func (t *term) handlers() map[*informer.Informer]cache.ResourceEventHandler {
+	h := t.hub
+	handlers := map[*informer.Informer]cache.ResourceEventHandler{
+		h.accesses:    informer.OnChange(func(o metav1.Object) { t.queue.Enqueue(cache.MetaObjectToName(o).String()) }),
+		h.clusters:    informer.OnChange(func(o metav1.Object) { t.enqueueOwned(keyOf(o.GetName())) }),
+		h.addOns:      informer.OnChange(func(o metav1.Object) { t.enqueueOwned(keyOf(o.GetNamespace())) }),
+		h.infos:       informer.OnChange(func(o metav1.Object) { t.hubObjectChanged(o, func(v *views) *view { return v.info }) }),
+		h.inventories: informer.OnChange(func(o metav1.Object) { t.hubObjectChanged(o, func(v *views) *view { return v.inventory }) }),
+		h.configs: informer.OnChange(func(o metav1.Object) {
+			keys, _ := h.accesses.GetIndexer().IndexKeys(byConfig, cache.MetaObjectToName(o).String()) // It fails only without the index.
+			for _, key := range keys {
+				t.enqueueOwned(key)
+			}
+		}),
+	}
+	for _, source := range h.secrets.Informers {
+		handlers[source] = informer.OnChange(func(o metav1.Object) {
+			key := keyOf(o.GetNamespace())
+			if user := informer.Get[*census.ClusterAccess](h.accesses, key); user != nil && access.SecretName(user.Spec) == o.GetName() {
+				t.enqueueOwned(key)
+			}
+		})
+	}
+	return handlers
+}
+
+func (t *term) hubObjectChanged(object metav1.Object, pick func(*views) *view) {
+	key := cache.MetaObjectToName(object).String()
+	if o := t.ownership(key); o != nil {
+		if markOf(object) != o.mark {
+			t.queue.Enqueue(key)
+		}
+		pick(&o.views).notify(object)
+	}
+}
+
+func (t *term) enqueueOwned(key string) {
+	if t.ownership(key) != nil {
+		t.queue.Enqueue(key)
+	}
+}
+
+func (t *term) ownership(key string) *ownership {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.owned[key]
+}
+
+func (t *term) setOwnership(key string, o *ownership) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.owned[key] = o; o == nil {
+		delete(t.owned, key)
+	}
+}
