@@ -46,7 +46,7 @@ func newCommand() *cobra.Command {
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig of the cluster that the agent runs on (default: as kubectl, then the pod's service account)")
 	flags.StringVar(&f.managed.path, "managed-kubeconfig", "", "kubeconfig of the cluster to describe, when the agent runs on another")
 	flags.StringVar(&f.config.Namespace, "namespace", kube.PodNamespace(addon.DefaultNamespace), "the add-on's install namespace, which holds its Lease")
-	flags.DurationVar(&f.config.SettleTime, "settle-time", facts.DefaultSettleTime, "how long a loss must last before a claim follows it")
+	flags.DurationVar(&f.config.SettleTime, "settle-time", facts.DefaultSettleTime, "how long a loss must last before a claim follows it, unless an InventoryConfig says otherwise")
 	flags.StringVar(&f.proxyCA, "proxy-ca", "", "file of CAs to trust for a proxy, beside those in the hub's and the managed cluster's kubeconfig")
 	flags.BoolVar(&f.removeClaims, "remove-claims", false, "delete the ClusterClaims that census owns, and exit")
 	f.health.AddFlag(flags)

@@ -8,4 +8,7 @@ const (
 	WorkManager = "work-manager"
 	// DefaultNamespace is where OCM installs add-on agents.
 	DefaultNamespace = "open-cluster-management-agent-addon"
+	// ConfigMap carries the cluster's InventoryConfig to its agent, as JSON under ConfigKey.
+	ConfigMap = "census-config"
+	ConfigKey = "config.json"
 )

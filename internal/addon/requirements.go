@@ -11,6 +11,12 @@ import (
 
 const installCRDs = "install the census chart on the hub, with helm install or census install"
 
+// InventoryConfigs is the resource of the add-on's own configuration.
+var InventoryConfigs = census.SchemeGroupVersion.WithResource("inventoryconfigs")
+
+// ConfigAPI is needed by whatever reads those.
+var ConfigAPI = kube.Requirement{Resource: InventoryConfigs, Cure: installCRDs}
+
 // The APIs that census publishes to.
 var (
 	HubAPIs = []kube.Requirement{

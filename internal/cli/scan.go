@@ -13,15 +13,19 @@ import (
 	"golang.org/x/term"
 	"k8s.io/klog/v2"
 
+	"github.com/cluster-census/census/internal/dump"
 	"github.com/cluster-census/census/internal/observe"
 	"github.com/cluster-census/census/internal/scan"
 	"github.com/cluster-census/census/internal/terminal"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
 type scanFlags struct {
 	files                []string
 	output, exportCase   string
 	explain, allContexts bool
+	configFile           string
+	config               census.AppliedConfig
 	kubeconfig           kubeconfigFlags
 }
 
@@ -36,6 +40,7 @@ With no -f, scan reads the current kubeconfig context. It changes nothing and ne
 		Example: `  census scan --explain
   census scan --all-contexts
   census scan -f nodes.json -f version.json -o json
+  census scan --config inventoryconfig.yaml
   census scan --export-case my-cluster`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
@@ -57,6 +62,7 @@ With no -f, scan reads the current kubeconfig context. It changes nothing and ne
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "a file or folder of saved objects, or - for standard input; may be repeated")
 	flags.StringVarP(&f.output, "output", "o", "table", "table, json or yaml")
 	flags.BoolVar(&f.explain, "explain", false, "show the object and field behind each fact (json and yaml always do)")
+	flags.StringVar(&f.configFile, "config", "", "try the InventoryConfig in this file; a rule that fails makes the exit code 1")
 	flags.BoolVar(&f.allContexts, "all-contexts", false, "scan every context of the kubeconfig")
 	flags.StringVar(&f.exportCase, "export-case", "", "write a test case into this new folder, with names, addresses and account IDs replaced")
 	f.kubeconfig.add(flags)
@@ -75,8 +81,14 @@ func (f *scanFlags) check(flags *pflag.FlagSet) error {
 		return fmt.Errorf("-f reads files and --%s is for a cluster; leave one out", f.kubeconfig.namesOneCluster())
 	case f.allContexts && f.kubeconfig.namesOneCluster() != "":
 		return fmt.Errorf("--%s is for one cluster; leave it or --all-contexts out", f.kubeconfig.namesOneCluster())
+	case flags.Changed("config") && f.configFile == "":
+		return errors.New("--config is empty; give a file that holds an InventoryConfig")
+	case f.configFile == dump.Stdin && slices.Contains(f.files, dump.Stdin):
+		return errors.New("--config and -f both read standard input; give one of them a file")
 	case !flags.Changed("export-case"):
 		return nil
+	case f.configFile != "":
+		return errors.New("--export-case records what census detects by itself; leave --config out")
 	case f.allContexts:
 		return errors.New("--export-case writes one cluster; use --context in place of --all-contexts")
 	case f.exportCase == "":
@@ -88,6 +100,12 @@ func (f *scanFlags) check(flags *pflag.FlagSet) error {
 func (f *scanFlags) run(command *cobra.Command) error {
 	if err := f.check(command.Flags()); err != nil {
 		return err
+	}
+	if f.configFile != "" {
+		var err error
+		if f.config, err = dump.ReadConfig(command.Context(), f.configFile, command.InOrStdin()); err != nil {
+			return err
+		}
 	}
 	if f.allContexts {
 		return f.scanContexts(command)
@@ -104,6 +122,9 @@ func (f *scanFlags) run(command *cobra.Command) error {
 	for _, warning := range result.Warnings {
 		command.PrintErrln("Warning:", terminal.Escape(warning))
 	}
+	if result.FailedRules > 0 {
+		return fmt.Errorf("%d of %d rules failed; each has its warning above", result.FailedRules, len(f.config.Spec.Rules))
+	}
 	if f.exportCase == "" {
 		return nil
 	}
@@ -117,13 +138,13 @@ func (f *scanFlags) run(command *cobra.Command) error {
 
 func (f *scanFlags) scanOne(command *cobra.Command, objects *observe.Collection) (*scan.Result, error) {
 	if len(f.files) > 0 {
-		return scan.Files(command.Context(), objects, f.files, command.InOrStdin())
+		return scan.Files(command.Context(), objects, f.files, command.InOrStdin(), f.config)
 	}
 	config, err := f.kubeconfig.current()
 	if err != nil {
 		return nil, err
 	}
-	return scan.Cluster(command.Context(), objects, config)
+	return scan.Cluster(command.Context(), objects, config, f.config)
 }
 
 func (f *scanFlags) scanContexts(command *cobra.Command) error {
@@ -132,7 +153,7 @@ func (f *scanFlags) scanContexts(command *cobra.Command) error {
 		return err
 	}
 	progress := newProgress(command.ErrOrStderr(), len(names))
-	results := scan.Contexts(command.Context(), names, load, progress)
+	results := scan.Contexts(command.Context(), names, f.config, load, progress)
 	if command.Context().Err() != nil {
 		return errors.New("interrupted")
 	}
@@ -140,6 +161,11 @@ func (f *scanFlags) scanContexts(command *cobra.Command) error {
 		return scan.WriteContextTable(w, results, explain)
 	}); err != nil {
 		return err
+	}
+	for _, result := range results {
+		if result.Result != nil && result.FailedRules > 0 {
+			return fmt.Errorf("a rule fails in the context %s; see why with --context", result.Context)
+		}
 	}
 	if failed := slices.DeleteFunc(results, func(r scan.ContextResult) bool { return r.Error == "" }); len(failed) > 0 {
 		return fmt.Errorf("%d of %d contexts could not be scanned; each has its error in the output", len(failed), len(names))

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -35,14 +36,37 @@ func TestScanExplains(t *testing.T) {
 	const want = `PRODUCT                 PLATFORM  REGION     VERSION              READY  CPU  MEMORY
 EKS (AutoMode, Hybrid)  AWS       us-west-2  v1.31.4-eks-2d5f260  2/2    8    32Gi
 
-FACT                                    VALUE                OBJECT                     FIELD
-kubeversion.open-cluster-management.io  v1.31.4-eks-2d5f260  /version                   gitVersion
-platform.open-cluster-management.io     AWS                  Node/i-0a1b2c3d4e5f60718   spec.providerID
-product.open-cluster-management.io      EKS                  /version                   gitVersion
-region.open-cluster-management.io       us-west-2            Node/i-0a1b2c3d4e5f60718   metadata.labels[topology.kubernetes.io/region]
-schedulable.open-cluster-management.io  true                 Node                       status.conditions, spec.unschedulable, spec.taints
-variant                                 AutoMode             Node/i-0a1b2c3d4e5f60718   metadata.labels[eks.amazonaws.com/compute-type]
-variant                                 Hybrid               Node/mi-0f9e8d7c6b5a43210  metadata.labels[eks.amazonaws.com/compute-type]
+FACT                                          VALUE                                 OBJECT                     FIELD
+cpu.census.open-cluster-management.io         8                                     Node                       status.allocatable[cpu]
+gpu-count.census.open-cluster-management.io   0                                     Node                       status.allocatable, metadata.labels
+id.k8s.io                                     4bca93f5-bf70-4135-8513-b3728c5b7934  Namespace/kube-system      metadata.uid
+kube-minor.census.open-cluster-management.io  1.31                                  /version                   gitVersion
+kubeversion.open-cluster-management.io        v1.31.4-eks-2d5f260                   /version                   gitVersion
+memory-gib.census.open-cluster-management.io  32                                    Node                       status.allocatable[memory]
+nodes.census.open-cluster-management.io       2                                     Node                       metadata.name
+platform.open-cluster-management.io           AWS                                   Node/i-0a1b2c3d4e5f60718   spec.providerID
+product.open-cluster-management.io            EKS                                   /version                   gitVersion
+region.open-cluster-management.io             us-west-2                             Node/i-0a1b2c3d4e5f60718   metadata.labels[topology.kubernetes.io/region]
+schedulable.open-cluster-management.io        true                                  Node                       status.conditions, spec.unschedulable, spec.taints
+spot.census.open-cluster-management.io        false                                 Node                       metadata.labels
+variant                                       AutoMode                              Node/i-0a1b2c3d4e5f60718   metadata.labels[eks.amazonaws.com/compute-type]
+variant                                       Hybrid                                Node/mi-0f9e8d7c6b5a43210  metadata.labels[eks.amazonaws.com/compute-type]
+
+CAPACITY   NODES  CPU  MEMORY
+installed  2      8    32Gi
+usable     2      8    32Gi
+
+POOL    INSTANCE-TYPE  ARCH   OS     ZONE  SPOT   READY
+worker  -              amd64  linux  -     false  2/2
+
+LABEL
+census.open-cluster-management.io/arch.amd64
+census.open-cluster-management.io/region.us-west-2
+
+SCORE   VALUE
+cpu     -68
+memory  -57
+gpu     -100
 `
 	objects, err := os.ReadFile(eksCase + "/objects.yaml")
 	if err != nil {
@@ -52,6 +76,31 @@ variant                                 Hybrid               Node/mi-0f9e8d7c6b5
 	stdout, stderr, err := runScan(t, nodes, "-f", "-", "-f", eksCase+"/version.json", "--explain")
 	if diff := cmp.Diff(want, stdout); diff != "" || stderr != "" || err != nil {
 		t.Errorf("%s %s %v", diff, stderr, err)
+	}
+}
+
+func TestScanTriesAConfiguration(t *testing.T) {
+	stdout, stderr, err := runScan(t, "", "-f", eksCase, "--config", "../../deploy/examples/inventoryconfig.yaml", "-o", "json")
+	if err != nil || !strings.Contains(stdout, `"europe": "false"`) || !strings.Contains(stderr, "the input has no pods") {
+		t.Errorf("%s %s %v", stdout, stderr, err)
+	}
+
+	stdout, stderr, err = runScan(t, `
+apiVersion: census.open-cluster-management.io/v1alpha1
+kind: InventoryConfig
+metadata: {name: try}
+spec:
+  claimCap: 3
+  overrides: {region: lab}
+  rules: [{name: broken, expression: "nodes.all(n, n.lables)"}, {name: fine, expression: facts.region}]
+`, "-f", eksCase, "--config", "-", "--explain")
+	for _, part := range []string{
+		"fine lab InventoryConfig/try spec.rules[1]", "lab InventoryConfig/try spec.overrides.region", "broken <unknown>", "1.31 (withheld)",
+		"Warning: spec.rules[0] (broken): line 1, column 15: undefined field 'lables'", "1 of 2 rules failed",
+	} {
+		if all := strings.Join(strings.Fields(fmt.Sprint(stdout, stderr, err)), " "); !strings.Contains(all, part) {
+			t.Errorf("%q is not in %s", part, all)
+		}
 	}
 }
 
@@ -66,7 +115,7 @@ func TestScanPrintsTheSameAsJSONAndYAML(t *testing.T) {
 		t.Error(diff)
 	}
 	got := slices.Concat(slices.Sorted(maps.Keys(fromJSON)), slices.Sorted(maps.Keys(fromJSON["inventory"])))
-	if diff := cmp.Diff([]string{"claims", "inventory", "capacity", "conditions", "facts", "nodes", "variants"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"claims", "inventory", "capacity", "conditions", "facts", "nodePools", "nodes", "scores", "sets", "variants"}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -24,6 +24,7 @@ var lenient = json.JoinUnmarshalers(
 	json.UnmarshalFromFunc(readInteger[int64]),
 	json.UnmarshalFromFunc(readTime),
 	json.UnmarshalFromFunc(readQuantity),
+	json.UnmarshalFromFunc(readDuration),
 	json.UnmarshalFromFunc(readStatus[corev1.ConditionStatus]),
 	json.UnmarshalFromFunc(readStatus[configv1.ConditionStatus]),
 	json.UnmarshalFromFunc(skip[[]metav1.ManagedFieldsEntry]),
@@ -56,14 +57,16 @@ func (r *reader) wrongValue(object raw, err error) error {
 	}
 	wrong, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
-		return r.errorf(object.line, "this object cannot be read (%w); %s", err, saveCure)
+		return r.errorf(object.line, "this object cannot be read (%w); %s", err, r.cure)
 	}
 	field := strings.Join(slices.Collect(wrong.JSONPointer.Tokens()), ".")
 	cause := "has a value of the wrong type"
-	if expected, ok := errors.AsType[expectation](wrong.Err); ok {
+	if errors.Is(wrong.Err, json.ErrUnknownName) {
+		cause = "is not a known field"
+	} else if expected, ok := errors.AsType[expectation](wrong.Err); ok {
 		cause = "is not " + string(expected)
 	}
-	return r.errorf(object.lineAt(wrong.ByteOffset), "%s %s; correct it, or %s", field, cause, saveCure)
+	return r.errorf(object.lineAt(wrong.ByteOffset), "%s %s; correct it, or %s", field, cause, r.cure)
 }
 
 // expectation is what a value should have been.
@@ -127,6 +130,17 @@ func readTime(d *jsontext.Decoder, into *metav1.Time) error {
 		}
 	}
 	return expectation("a time such as 2025-01-31T09:00:00Z")
+}
+
+func readDuration(d *jsontext.Decoder, into *metav1.Duration) error {
+	var span string
+	err := readText(d, &span)
+	if err == nil {
+		if into.Duration, err = time.ParseDuration(span); err != nil {
+			return expectation("a duration such as 5m")
+		}
+	}
+	return err
 }
 
 // readStatus restores the "True" that a round trip through YAML made a boolean.

@@ -90,7 +90,7 @@ func (d *document) item(item raw) error {
 	switch {
 	case h.Kind == "List" || h.Kind == "NodeList" || h.Kind == "" && h.Metadata.value.Name == "" && bytes.Contains(item.json, []byte(`"gitVersion"`)):
 		if d.depth == maxListDepth {
-			return d.errorf(item.line, "lists are nested over %d deep; %s", maxListDepth, saveCure)
+			return d.errorf(item.line, "lists are nested over %d deep; %s", maxListDepth, d.cure)
 		}
 		_, err := (&document{reader: d.reader, line: item.line, depth: d.depth + 1}).read(bytes.NewReader(item.json))
 		return err
@@ -99,7 +99,7 @@ func (d *document) item(item raw) error {
 	}
 
 	waiting := kindless{header: h, raw: raw{line: item.line}}
-	if observe.MayRead(h.ref().Name) {
+	if observe.MayRead(h.ref().Name) || d.maySchedule(item) {
 		waiting.raw.json = slices.Clone(item.json)
 	}
 	// Twice the limit leaves room for every node to be there twice.
@@ -131,7 +131,7 @@ func (d *document) end(object raw) error {
 		if node, err := d.decodeNode(object); err == nil && looksLikeNode(node) {
 			return d.addNode(node, object.line)
 		} else if h.APIVersion != "" {
-			return d.errorf(d.line, "this object has no kind; add it, or %s", saveCure)
+			return d.errorf(d.line, "this object has no kind; add it, or %s", d.cure)
 		}
 	}
 	if strings.HasSuffix(string(h.Kind), "List") && d.hasItems {
@@ -147,11 +147,11 @@ func (d *document) resolve(list header) error {
 	if ofNodes || (kind == "" && list.APIVersion != "") {
 		d.useful = d.useful || ofNodes || d.count == 0
 		if d.stranger != 0 {
-			return d.errorf(d.stranger, "this item is not an object; correct it, or %s", saveCure)
+			return d.errorf(d.stranger, "this item is not an object; correct it, or %s", d.cure)
 		}
 	}
 	if ofNodes && list.Metadata.value.Continue != "" {
-		d.unfinished = d.errorf(d.line, "this is one page of the nodes, and the last page is missing; %s", saveCure)
+		d.unfinished = d.errorf(d.line, "this is one page of the nodes, and the last page is missing; %s", d.cure)
 	} else if ofNodes {
 		d.lastPage = true
 	}
@@ -166,7 +166,7 @@ func (d *document) resolve(list header) error {
 		case ofNodes, kind == "" && item.node != nil && looksLikeNode(item.node):
 			err = d.addNode(item.node, item.raw.line)
 		case kind == "" && (list.APIVersion != "" || item.header.Metadata.value.Name != ""):
-			err = d.errorf(item.raw.line, "this item has no kind, and its list does not say; add it, or %s", saveCure)
+			err = d.errorf(item.raw.line, "this item has no kind, and its list does not say; add it, or %s", d.cure)
 		case item.raw.json != nil:
 			item.header.APIVersion, item.header.Kind = cmp.Or(item.header.APIVersion, list.APIVersion), text(kind)
 			err = d.add(item.header.ref(), item.raw)

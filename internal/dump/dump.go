@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/cluster-census/census/internal/observe"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
 // Stdin is the path that stands for standard input.
@@ -62,6 +63,10 @@ func (e *Error) Unwrap() error { return e.Err }
 // reader holds what lasts from one file to the next.
 type reader struct {
 	into *observe.Collection
+	// config is nil unless an InventoryConfig is looked for.
+	config *census.AppliedConfig
+	// cure is how to get a good file.
+	cure string
 	file string
 	// bytesLeft and aliasBytesLeft count down to their limits.
 	bytesLeft      int64
@@ -77,7 +82,7 @@ type reader struct {
 }
 
 func newReader(into *observe.Collection) *reader {
-	return &reader{into: into, bytesLeft: maxInputSize, aliasBytesLeft: maxAliasSize, origins: map[observe.Ref]origin{}}
+	return &reader{into: into, cure: saveCure, bytesLeft: maxInputSize, aliasBytesLeft: maxAliasSize, origins: map[observe.Ref]origin{}}
 }
 
 func (r *reader) errorf(line int, format string, args ...any) error {

@@ -135,5 +135,5 @@ func (d *document) explain(p *parser, err error) error {
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return d.errorf(p.lineAt(syntax.ByteOffset), "the key %q is repeated; remove one", syntax.JSONPointer.LastToken())
 	}
-	return d.errorf(p.lineAt(syntax.ByteOffset), "broken JSON (%w); correct it, or %s", syntax.Err, saveCure)
+	return d.errorf(p.lineAt(syntax.ByteOffset), "broken JSON (%w); correct it, or %s", syntax.Err, d.cure)
 }

@@ -43,6 +43,16 @@ func (r *reader) add(ref observe.Ref, object raw) error {
 			return err
 		}
 		return r.addNode(node, object.line)
+	case observe.KindSlice:
+		return r.addSlice(ref, object)
+	case observe.KindPod:
+		if r.into.ReadsPods() {
+			return r.addPod(ref, object)
+		}
+	case kindConfig:
+		if r.config != nil {
+			return r.addConfig(ref, object)
+		}
 	case kindCRD, kindAPIService, kindAPIGroupList:
 		return r.addAPIs(object)
 	case kindStatus:
@@ -69,7 +79,7 @@ func (r *reader) add(ref observe.Ref, object raw) error {
 
 func (r *reader) addNode(node *corev1.Node, line int) error {
 	if node.Name == "" {
-		return r.errorf(line, "this node has no metadata.name; add it, or %s", saveCure)
+		return r.errorf(line, "this node has no metadata.name; add it, or %s", r.cure)
 	}
 	replaces, err := r.admit(observe.Ref{Kind: kindNode, Name: node.Name}, node, line,
 		func() bool { return r.into.Node(node.Name).Equal(facts.NewNode(node)) })

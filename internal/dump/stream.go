@@ -81,7 +81,7 @@ func (r *reader) readDocuments(s *source) error {
 		case forPeople.Match(head):
 			err = r.errorf(s.line, "this is kubectl's output for people, which leaves out what census reads; run it again with -o json or -o yaml")
 		case bytes.IndexByte(head, 0) >= 0:
-			err = r.errorf(s.line, "this is not text; unpack it if it is an archive, or %s", saveCure)
+			err = r.errorf(s.line, "this is not text; unpack it if it is an archive, or %s", r.cure)
 		case (text[0] == '{' || text[0] == '[') && jsonStart.Match(s.peek(headSize)):
 			content, err = true, r.readJSON(s)
 		case yamlStart.Match(head):
@@ -102,7 +102,7 @@ func (r *reader) readDocuments(s *source) error {
 		}
 	}
 	if !content && strangers > 0 {
-		return r.errorf(firstStranger, "this is neither YAML nor JSON; %s", saveCure)
+		return r.errorf(firstStranger, "this is neither YAML nor JSON; %s", r.cure)
 	}
 	return nil
 }

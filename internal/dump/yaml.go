@@ -117,7 +117,7 @@ func (d *yamlDocument) takeBatch(text *bytes.Buffer) error {
 			return nil
 		}
 		if !d.source.takeLine(text, maxYAMLSize) {
-			return d.errorf(d.source.line, "a YAML object is over %d MiB; %s", maxYAMLSize>>20, saveCure)
+			return d.errorf(d.source.line, "a YAML object is over %d MiB; %s", maxYAMLSize>>20, d.cure)
 		}
 	}
 }
@@ -172,5 +172,5 @@ func (d *yamlDocument) syntaxError(err error, offset int, text []byte) error {
 	if at != nil {
 		line = 1 + bytes.Count(text[:at[0]], newline)
 	}
-	return d.errorf(offset+line, "broken YAML at or below this line (%s); correct it, or %s", cause, saveCure)
+	return d.errorf(offset+line, "broken YAML at or below this line (%s); correct it, or %s", cause, d.cure)
 }

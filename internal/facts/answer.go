@@ -13,8 +13,11 @@ type Answer struct {
 	Value    string
 	Evidence census.Evidence
 	// Err is set when the value is not known.
-	Err error
+	Err  error
+	Pace Pace
 
+	// partial means that one of several sources could not be read, so nothing published may fall.
+	partial bool
 	// stillPossible holds other values that the snapshot does not contradict.
 	// One that is already published stays.
 	stillPossible []string
@@ -27,6 +30,20 @@ type Answer struct {
 	// doubtful delays even the first publication by the settling time.
 	doubtful bool
 }
+
+// Pace says when a published value follows an answer that differs.
+type Pace int
+
+const (
+	// ByClaim leaves it to the claim's own idea of a loss.
+	ByClaim Pace = iota
+	// AtOnce is for what a person decided.
+	AtOnce
+	// AsCount rises at once, and otherwise is the highest value of the last settling time.
+	AsCount
+	// WhenSteady waits until the new value has held for the settling time.
+	WhenSteady
+)
 
 func found(value, object, field string) Answer {
 	if value == "" {
@@ -60,6 +77,7 @@ const (
 	objectVersion        = "/version"
 	objectDiscovery      = "/apis"
 	objectAllNodes       = "Node"
+	objectAllSlices      = "ResourceSlice"
 	objectClusterVersion = "ClusterVersion/version"
 	objectInfrastructure = "Infrastructure/cluster"
 	objectMicroShift     = "ConfigMap/kube-public/microshift-version"

@@ -76,12 +76,25 @@ var builtIn = map[string]claimRule{
 	ClaimTopology:          {answer: controlPlaneTopology},
 	ClaimRedirectURIs:      {answer: redirectURIs, quickRemoval: true},
 	ClaimMicroShiftVersion: {answer: microShiftVersion},
+
+	ClaimKubeMinor: {answer: kubeMinor, falls: versionFalls},
+	ClaimNodes:     {answer: nodeCount},
+	ClaimCPU:       {answer: usableCores},
+	ClaimMemory:    {answer: usableMemory},
+	ClaimGPUCount:  {answer: gpuCount},
+	ClaimGPUModel:  {answer: gpuModel},
+	ClaimSpot:      {answer: spot, falls: func(published string, _ Answer) bool { return published == "true" }},
 }
 
 // IsBuiltIn reports whether the name belongs to one of census's own facts.
 func IsBuiltIn(claim string) bool {
 	_, ok := builtIn[claim]
 	return ok
+}
+
+// IsShared reports whether a claim is one of the built-in ones that work-manager also makes.
+func IsShared(claim string) bool {
+	return IsBuiltIn(claim) && !strings.HasSuffix(claim, ClaimSuffix)
 }
 
 // Observe answers every built-in claim, each apart from the others.

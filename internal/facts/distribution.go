@@ -65,8 +65,7 @@ func ClusterVersionCondition(cv *configv1.ClusterVersion, conditionType configv1
 func withReleases(ocp clusterinfo.OCPDistributionInfo, cv *configv1.ClusterVersion) clusterinfo.OCPDistributionInfo {
 	ocp.Channel = cv.Spec.Channel
 	ocp.Desired, ocp.DesiredVersion = release(cv.Status.Desired), cv.Status.Desired.Version
-	failing := ClusterVersionCondition(cv, "Failing")
-	ocp.UpgradeFailed = failing != nil && failing.Status == configv1.ConditionTrue && ocp.DesiredVersion != ocp.Version
+	ocp.UpgradeFailed = upgradeFailed(cv, ocp.Version)
 
 	ocp.VersionAvailableUpdates, ocp.AvailableUpdates, ocp.VersionHistory = nil, nil, nil
 	byVersion := func(a, b configv1.Release) int { return strings.Compare(a.Version, b.Version) }
@@ -82,6 +81,11 @@ func withReleases(ocp clusterinfo.OCPDistributionInfo, cv *configv1.ClusterVersi
 		})
 	}
 	return ocp
+}
+
+func upgradeFailed(cv *configv1.ClusterVersion, current string) bool {
+	failing := ClusterVersionCondition(cv, "Failing")
+	return failing != nil && failing.Status == configv1.ConditionTrue && cv.Status.Desired.Version != current
 }
 
 func release(r configv1.Release) clusterinfo.OCPVersionRelease {

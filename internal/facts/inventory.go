@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,11 +25,40 @@ func UpdateInventory(status *census.ClusterInventoryStatus, s *Snapshot, settled
 		}
 	}
 	status.Variants = variants(s, settled.Values[ClaimProduct], earlier.Variants)
-	if s.Nodes.Err == nil {
-		status.Nodes, status.Capacity = Totals(s.Nodes.Value)
-		if sockets, ok := workerSockets(s, listed, earlier.Capacity); ok {
-			status.Capacity.Workers[clusterinfo.ResourceSocket] = sockets
-		}
+	status.Sets = settled.Sets
+	status.OpenShift = openShiftReleases(s, earlier.OpenShift)
+	if s.Nodes.Err != nil {
+		return
+	}
+
+	status.Nodes, status.Capacity = Totals(s.Nodes.Value)
+	if sockets, ok := workerSockets(s, listed, earlier.Capacity); ok {
+		status.Capacity.Workers[clusterinfo.ResourceSocket] = sockets
+	}
+	status.NodePools, status.Omitted.NodePools = nodePools(s.Nodes.Value)
+	status.NotReadyNodes, status.Omitted.NotReadyNodes = notReadyNodes(s.Nodes.Value)
+	status.Kubelets, status.Omitted.KubeletVersions = kubelets(s.Nodes.Value, cmp.Or(s.GitVersion.Value, settled.Values[ClaimKubeVersion]))
+
+	rows := accelerators(s)
+	if s.Slices.Err != nil {
+		rows = append(rows, slices.DeleteFunc(slices.Clone(earlier.Accelerators), func(a census.Accelerator) bool { return a.Source != sourceDRA })...)
+	}
+	status.Accelerators, status.Omitted.Accelerators = largest(rows, maxAccelerators, compareAccelerators,
+		func(a census.Accelerator) int32 { return a.Nodes })
+}
+
+func openShiftReleases(s *Snapshot, earlier *census.OpenShift) *census.OpenShift {
+	cv := s.ClusterVersion.Value
+	switch {
+	case s.ClusterVersion.Err != nil:
+		return earlier
+	case cv == nil:
+		return nil
+	}
+	current, target := openShiftVersion(s).Value, cv.Status.Desired.Version
+	return &census.OpenShift{
+		CurrentVersion: clip(current, maxVersionLength), TargetVersion: clip(target, maxVersionLength),
+		UpgradeFailed: upgradeFailed(cv, current),
 	}
 }
 

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unique"
@@ -26,39 +27,65 @@ type Label struct {
 // Node is the part of a node that facts depend on. A heartbeat does not change it.
 type Node struct {
 	Name string
-	// Labels holds the labels that some fact reads, sorted by key.
+	// Labels holds the labels that detection and the node list read, sorted by key.
 	Labels []Label
 	// Annotations holds the keys of the annotations that some fact reads, sorted.
 	Annotations []string
 	CPU, Memory resource.Quantity
+	// Devices holds the accelerators that device plugins advertise.
+	Devices []Devices
 	NodeState
+	Details
 }
 
 // NodeState is the comparable part of a Node.
 type NodeState struct {
 	ProviderID   string
 	Architecture string
-	OSImage      string
+	OS, OSImage  string
+	Kubelet      string
+	Allocatable  Amounts
 	// Ready is empty when the node reports no Ready condition.
 	Ready        corev1.ConditionStatus
 	Schedulable  bool
 	ControlPlane bool
 	Worker       bool
+	Spot         bool
+	Virtual      bool
+	// Reserved means that a taint keeps the node for the control plane.
+	Reserved bool
+	// Usable means Ready, and neither cordoned, reserved nor virtual.
+	Usable bool
 }
 
 // NewNode reduces a node to its record. It neither changes nor keeps the node.
 func NewNode(node *corev1.Node) *Node {
+	allocatable := node.Status.Allocatable
+	if allocatable == nil {
+		allocatable = node.Status.Capacity // As the API server defaults it.
+	}
 	n := &Node{
 		Name:   node.Name,
 		CPU:    node.Status.Capacity.Cpu().DeepCopy(),
 		Memory: node.Status.Capacity.Memory().DeepCopy(),
 		NodeState: NodeState{
 			ProviderID:   node.Spec.ProviderID,
-			Architecture: intern(node.Status.NodeInfo.Architecture),
+			Architecture: intern(cmp.Or(node.Status.NodeInfo.Architecture, node.Labels[corev1.LabelArchStable])),
+			OS:           intern(cmp.Or(node.Status.NodeInfo.OperatingSystem, node.Labels[corev1.LabelOSStable])),
 			OSImage:      intern(node.Status.NodeInfo.OSImage),
+			Kubelet:      intern(node.Status.NodeInfo.KubeletVersion),
+			Allocatable:  amountsOf(allocatable),
+			Spot:         isSpot(node.Labels),
+			Virtual:      isVirtual(node),
 			Ready:        nodeCondition(node, corev1.NodeReady),
 			ControlPlane: isControlPlane(node.Labels),
 		},
+		Details: newDetails(node, allocatable),
+	}
+	n.Reserved = isReserved(node.Spec.Taints, n.ControlPlane)
+	n.Usable = n.Ready == corev1.ConditionTrue && !node.Spec.Unschedulable && !n.Reserved && !n.Virtual
+	if !n.Virtual {
+		n.Devices = pluginDevices(node.Labels, node.Status.Capacity, allocatable)
 	}
 	n.Schedulable = n.Ready == corev1.ConditionTrue && !node.Spec.Unschedulable &&
 		nodeCondition(node, corev1.NodeNetworkUnavailable) != corev1.ConditionTrue &&
@@ -85,7 +112,8 @@ func NewNode(node *corev1.Node) *Node {
 func (n *Node) Equal(other *Node) bool {
 	return n.Name == other.Name && n.NodeState == other.NodeState &&
 		slices.Equal(n.Labels, other.Labels) && slices.Equal(n.Annotations, other.Annotations) &&
-		n.CPU.Equal(other.CPU) && n.Memory.Equal(other.Memory)
+		n.CPU.Equal(other.CPU) && n.Memory.Equal(other.Memory) &&
+		slices.Equal(n.Devices, other.Devices) && n.equal(&other.Details)
 }
 
 // SortNodes puts nodes in the order that a Snapshot needs.
@@ -102,6 +130,21 @@ func (n *Node) label(key string) string {
 	return ""
 }
 
+// stableLabel falls back on the deprecated label that the given one replaced.
+func (n *Node) stableLabel(key, deprecated string) string {
+	return cmp.Or(n.label(key), n.label(deprecated))
+}
+
+// Zone is empty when the node has no such label.
+func (n *Node) Zone() string {
+	return n.stableLabel(corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone)
+}
+
+// InstanceType is empty when the node has no such label.
+func (n *Node) InstanceType() string {
+	return n.stableLabel(corev1.LabelInstanceTypeStable, corev1.LabelInstanceType)
+}
+
 // isListedLabel reports whether ManagedClusterInfo's nodeList shows the label.
 func isListedLabel(key string) bool {
 	switch key {
@@ -109,19 +152,6 @@ func isListedLabel(key string) bool {
 		return true
 	}
 	return successors[key] != "" || strings.HasPrefix(key, rolePrefix)
-}
-
-func isControlPlane(labels map[string]string) bool {
-	for _, key := range []string{
-		rolePrefix + "control-plane", rolePrefix + "master", rolePrefix + "controlplane",
-		"node.kubernetes.io/microk8s-controlplane",
-	} {
-		if _, ok := labels[key]; ok {
-			return true
-		}
-	}
-	return labels["kubernetes.io/role"] == "master" || labels["kubernetes.azure.com/role"] == "master" ||
-		labels["node.k0sproject.io/role"] == "control-plane"
 }
 
 func evicts(taint corev1.Taint) bool {

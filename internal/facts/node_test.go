@@ -14,14 +14,15 @@ import (
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
-func TestOnlyWhatFactsReadChangesARecord(t *testing.T) {
+func TestOnlyWhatFactsAndRulesReadChangesARecord(t *testing.T) {
 	for name, c := range map[string]struct {
 		change func(*corev1.Node)
 		same   bool
 	}{
 		"heartbeat":        {func(n *corev1.Node) { n.Status.Conditions[0].LastHeartbeatTime = metav1.Now() }, true},
 		"images":           {func(n *corev1.Node) { n.Status.Images = make([]corev1.ContainerImage, 3) }, true},
-		"some label":       {func(n *corev1.Node) { n.Labels["example.com/x"] = "y" }, true},
+		"some label":       {func(n *corev1.Node) { n.Labels["example.com/x"] = "y" }, false},
+		"some taint":       {func(n *corev1.Node) { n.Spec.Taints = []corev1.Taint{{Key: "x"}} }, false},
 		"some annotation":  {func(n *corev1.Node) { n.Annotations = map[string]string{"x": "y"} }, true},
 		"NotReady":         {func(n *corev1.Node) { n.Status.Conditions[0].Status = "False" }, false},
 		"cordon":           {func(n *corev1.Node) { n.Spec.Unschedulable = true }, false},
@@ -43,10 +44,10 @@ func TestTotals(t *testing.T) {
 		nodeWith(func(n *corev1.Node) { n.Spec.Unschedulable = true }, ""),
 		nodeWith(func(n *corev1.Node) { n.Status = corev1.NodeStatus{} }, ""),
 	).Nodes.Value)
-	if want := (census.NodeCounts{Total: 6, Ready: 5, Schedulable: 4, ControlPlane: 2, Workers: 4}); *counts != want {
+	if want := (census.NodeCounts{Total: 6, Ready: 5, Schedulable: 4, Usable: 4, ControlPlane: 2, Workers: 4}); *counts != want {
 		t.Errorf("got %+v, want %+v", *counts, want)
 	}
-	const want = `{"installed":{"cpu":"20","memory":"80Gi"},"workers":{"cpu":"12","memory":"48Gi"}}`
+	const want = `{"installed":{"cpu":"20","memory":"80Gi"},"usable":{"cpu":"16","memory":"64Gi"},"workers":{"cpu":"12","memory":"48Gi"}}`
 	if got, _ := json.Marshal(capacity); string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -92,6 +92,7 @@ func TestNodeOrderNeverChangesTheResult(t *testing.T) {
 		renamed := with(nodes)
 		renamed.Nodes.Value = rapid.Permutation(renamed.Nodes.Value).Draw(t, "names")
 		got := inventoryOf(renamed)
+		slices.SortFunc(got.NotReadyNodes, func(a, b census.NotReadyNode) int { return strings.Compare(a.Name, b.Name) })
 		if diff := cmp.Diff(want, got, cmp.Comparer(func(_, _ census.Evidence) bool { return true })); diff != "" {
 			t.Fatal(diff)
 		}

@@ -1,7 +1,7 @@
 package facts
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -15,15 +15,17 @@ import (
 const (
 	// DefaultSettleTime outlasts a node's reboot or replacement.
 	DefaultSettleTime = 5 * time.Minute
-	// graceTime outlasts an operator putting back an object that was deleted.
-	graceTime = 10 * time.Second
+	// GraceTime outlasts an operator putting back an object that was deleted.
+	GraceTime = 10 * time.Second
 )
 
 // Published is what Settle needs to know of the past.
 type Published struct {
 	// Values holds the published value of each claim.
 	Values map[string]string
-	// Waiting holds the delayed changes.
+	// Sets holds the published values of each fact that has several.
+	Sets []census.ValueSet
+	// Waiting holds the delayed changes, by claim or by set and value.
 	Waiting map[string]Change
 }
 
@@ -31,6 +33,9 @@ type Published struct {
 type Change struct {
 	Loss  string
 	Since time.Time
+	// Steps are the higher values that a count has lately had, highest first, and Level is its latest.
+	Steps []Step
+	Level int64
 }
 
 // Settled is what to publish now.
@@ -46,36 +51,63 @@ type Settled struct {
 // have lasted for settleTime, and never on a guess.
 func Settle(published Published, observed map[string]Answer, now time.Time, settleTime time.Duration) Settled {
 	out := Settled{Published: Published{Values: map[string]string{}, Waiting: map[string]Change{}}}
-	for _, name := range slices.Sorted(maps.Keys(observed)) {
-		old, answer, rule := published.Values[name], observed[name], builtIn[name]
-		retained := rule.retains(old, answer)
+	out.Add(published, observed, now, settleTime)
+	return out
+}
 
-		if delay := rule.delay(old, answer, settleTime); retained == "" && delay > 0 {
-			change, ok := published.Waiting[name]
-			if loss := loss(name, old, answer); !ok || change.Loss != loss {
-				change = Change{Loss: loss, Since: now}
-			}
-			if due := change.Since.Add(delay); now.Before(due) {
-				retained, out.Waiting[name] = census.RetainedSettling, change
-				if out.Next.IsZero() || due.Before(out.Next) {
-					out.Next = due
-				}
-			} else if old == "" {
-				// Until the first write succeeds, the wait must not start again.
-				out.Waiting[name] = change
-			}
+// Add settles more claims.
+func (out *Settled) Add(published Published, observed map[string]Answer, now time.Time, settleTime time.Duration) {
+	for name, answer := range observed {
+		old := published.Values[name]
+		value, retained := old, builtIn[name].retains(old, answer)
+		switch {
+		case retained != "":
+		case answer.Pace == AsCount:
+			value = out.settleCount(name, published, answer.Value, now, settleTime)
+		case out.due(name, published, answer, now, settleTime):
+			value = answer.Value
 		}
 
-		fact := census.Fact{Name: name, Value: answer.Value, Evidence: answer.Evidence}
-		if retained != "" {
-			fact = census.Fact{Name: name, Value: old, Retained: retained, Observed: answer.Value}
+		fact := census.Fact{Name: name, Value: value, Evidence: answer.Evidence}
+		if retained != "" || value != answer.Value {
+			fact = census.Fact{Name: name, Value: value, Retained: cmp.Or(retained, census.RetainedSettling), Observed: answer.Value}
 		}
-		if fact.Value != "" {
-			out.Values[name] = fact.Value
+		if value != "" {
+			out.Values[name] = value
 			out.Facts = append(out.Facts, fact)
 		}
 	}
-	return out
+	slices.SortFunc(out.Facts, func(a, b census.Fact) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// due reports whether the claim may take the answer now.
+func (out *Settled) due(name string, published Published, answer Answer, now time.Time, settleTime time.Duration) bool {
+	old := published.Values[name]
+	delay := builtIn[name].delay(old, answer, settleTime)
+	if delay == 0 {
+		return true
+	}
+	change, ok := published.Waiting[name]
+	if loss := loss(name, old, answer); !ok || change.Loss != loss || change.Steps != nil {
+		change = Change{Loss: loss, Since: now}
+	}
+	if due := change.Since.Add(delay); now.Before(due) {
+		out.Waiting[name] = change
+		out.Expect(due)
+		return false
+	}
+	if old == "" {
+		// Until the first write succeeds, the wait must not start again.
+		out.Waiting[name] = change
+	}
+	return true
+}
+
+// Expect notes a time at which the result may change by itself.
+func (out *Settled) Expect(at time.Time) {
+	if !at.IsZero() && (out.Next.IsZero() || at.Before(out.Next)) {
+		out.Next = at
+	}
 }
 
 // loss tells one delayed change from another. Regions that come and go meanwhile are no part of it.
@@ -95,8 +127,10 @@ func (rule claimRule) retains(old string, answer Answer) census.Retention {
 	switch {
 	case answer.Err != nil:
 		return census.RetainedUnknown
-	case old == "" || old == answer.Value:
+	case old == "" || old == answer.Value || answer.Pace == AtOnce:
 		return ""
+	case answer.partial && (answer.Pace != AsCount || Count(answer.Value) < Count(old)):
+		return census.RetainedUnknown
 	case rule.immutable:
 		return census.RetainedImmutable
 	case answer.blind && old != Other && !slices.Contains(answer.refuted, old), slices.Contains(answer.stillPossible, old):
@@ -107,11 +141,11 @@ func (rule claimRule) retains(old string, answer Answer) census.Retention {
 
 func (rule claimRule) delay(old string, answer Answer, settleTime time.Duration) time.Duration {
 	switch {
-	case old == answer.Value, old == "" && !answer.doubtful:
+	case old == answer.Value, old == "" && !answer.doubtful, answer.Pace == AtOnce:
 		return 0
 	case answer.Value == "" && rule.quickRemoval:
-		return min(settleTime, graceTime)
-	case answer.Value == "", answer.doubtful, answer.byAbsence, rule.falls != nil && rule.falls(old, answer):
+		return min(settleTime, GraceTime)
+	case answer.Value == "", answer.Pace == WhenSteady, answer.doubtful, answer.byAbsence, rule.falls != nil && rule.falls(old, answer):
 		return settleTime
 	}
 	return 0

@@ -26,6 +26,8 @@ type Read[T any] struct {
 type APIs struct {
 	Groups sets.Set[string]
 	Kinds  sets.Set[schema.GroupKind]
+	// SliceVersion is the version in which ResourceSlices are read, if they are served.
+	SliceVersion string
 	// Confirmed means that the cluster has no CRD or APIService for what is missing.
 	Confirmed bool
 }
@@ -37,6 +39,10 @@ type Snapshot struct {
 	KubeSystemUID Read[string]
 	// Nodes is sorted by name.
 	Nodes Read[[]*Node]
+	// Slices holds the ResourceSlices of accelerator drivers.
+	Slices Read[[]*Slice]
+	// Requests sums the pods' requests by node. Its Value is nil unless pods are watched.
+	Requests Read[map[string]Requests]
 
 	MicroShift     Read[*MicroShift]
 	ClusterVersion Read[*configv1.ClusterVersion]
@@ -66,7 +72,7 @@ type MicroShift struct {
 func (s *Snapshot) Errors() []error {
 	var errs []error
 	for _, err := range []error{
-		s.GitVersion.Err, s.APIs.Err, s.KubeSystemUID.Err, s.Nodes.Err, s.MicroShift.Err,
+		s.GitVersion.Err, s.APIs.Err, s.KubeSystemUID.Err, s.Nodes.Err, s.Slices.Err, s.MicroShift.Err,
 		s.ClusterVersion.Err, s.Infrastructure.Err, s.APIServer.Err, s.ConsoleBrand.Err,
 		s.RedirectURIs.Err, s.ConsoleConfig.Err, s.ROSALogo.Err, s.RootCA.Err,
 	} {

@@ -37,8 +37,10 @@ type Client[L runtime.Object] interface {
 type Options struct {
 	// Name watches one object, as RBAC's resourceNames require.
 	Name string
-	// Labels is a label selector.
-	Labels string
+	// Labels and Fields are selectors.
+	Labels, Fields string
+	// Shrink, from the function of that name, replaces Transform for numerous objects. They are then listed in pages.
+	Shrink cache.TransformFunc
 	// Transform reduces objects before they are cached. By default it drops managed fields.
 	Transform cache.TransformFunc
 	// Resync replays the cache to handlers at this interval. It makes no request.
@@ -65,15 +67,23 @@ type Informer struct {
 func New[L runtime.Object](what string, client Client[L], example runtime.Object, options Options) *Informer {
 	i := &Informer{what: what, reconnected: options.Reconnected, healthChanged: make(chan struct{}, 1)}
 	narrow := func(list metav1.ListOptions) metav1.ListOptions {
-		if options.Name != "" {
+		if list.FieldSelector = options.Fields; options.Name != "" {
 			list.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, options.Name).String()
 		}
 		list.LabelSelector = options.Labels
 		return list
 	}
+	indexers := cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}
+	if options.Shrink != nil {
+		options.Transform, indexers = options.Shrink, cache.Indexers{}
+	}
 	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, list metav1.ListOptions) (runtime.Object, error) {
-			objects, err := client.List(ctx, narrow(list))
+		ListWithContextFunc: func(ctx context.Context, list metav1.ListOptions) (objects runtime.Object, err error) {
+			if options.Shrink != nil {
+				objects, err = listShrunk(ctx, client, narrow(list), options.Shrink)
+			} else {
+				objects, err = client.List(ctx, narrow(list))
+			}
 			i.noteFailure(ctx, err)
 			return objects, err
 		},
@@ -89,7 +99,7 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 	}, example, cache.SharedIndexInformerOptions{
 		ObjectDescription: what,
 		ResyncPeriod:      options.Resync,
-		Indexers:          cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc},
+		Indexers:          indexers,
 	})
 
 	if options.Transform == nil {

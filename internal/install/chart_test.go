@@ -2,14 +2,17 @@ package install
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/cluster-census/census/test/testbed/expect"
 )
@@ -74,9 +77,23 @@ func TestManagerValuesReachItsPod(t *testing.T) {
 }
 
 func TestClusterInfoCRDIsLeftOutWhenTheHubCannotBeSeen(t *testing.T) {
-	for set, want := range map[string]int{"": 1, "clusterInfoCRD=Skip": 1, "clusterInfoCRD=Render": 2} {
-		expect.NoError(t, expect.Equal(want, len(rendered[struct{}](t, KindCRD, set))))
+	for set, want := range map[string]bool{"": false, "clusterInfoCRD=Skip": false, "clusterInfoCRD=Render": true} {
+		crds := rendered[metav1.PartialObjectMetadata](t, KindCRD, set)
+		has := slices.ContainsFunc(crds, func(crd metav1.PartialObjectMetadata) bool { return crd.Name == ClusterInfoCRD })
+		expect.NoError(t, expect.True(has == want && len(crds) > 1, "%q renders %d CRDs, ManagedClusterInfo's among them: %t", set, len(crds), has))
 	}
+}
+
+func TestInventoryConfigsAreNamedBesideAgentConfigs(t *testing.T) {
+	const placement = ",installStrategy.placements[0]."
+	spec := rendered[addonv1beta1.ClusterManagementAddOn](t, "ClusterManagementAddOn",
+		"inventoryConfig.namespace=a,inventoryConfig.name=b,agentConfig.agentInstallNamespace=x,installStrategy.type=Placements"+
+			placement+"namespace=p"+placement+"name=q"+placement+"inventoryConfig.namespace=c"+placement+"inventoryConfig.name=d")[0].Spec
+	var got []string
+	for _, config := range slices.Concat(spec.DefaultConfigs, spec.InstallStrategy.Placements[0].Configs) {
+		got = append(got, config.Resource+" "+config.Namespace+"/"+config.Name)
+	}
+	expect.NoError(t, expect.Equal([]string{"inventoryconfigs a/b", "addondeploymentconfigs census/census", "inventoryconfigs c/d"}, got))
 }
 
 func TestMinSuccessTimeIsWrittenAsOCMStoresIt(t *testing.T) {

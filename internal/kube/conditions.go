@@ -27,6 +27,14 @@ func ObservedCondition(problems []string) metav1.Condition {
 	return Condition(census.ConditionObserved, "AllSourcesRead", "Every source was read", "SourceUnusable", problems)
 }
 
+// ConfiguredCondition is a ClusterInventory's condition on the InventoryConfig of that name, if any.
+func ConfiguredCondition(name string, problems []string) metav1.Condition {
+	if name == "" {
+		return Condition(census.ConditionConfigured, "Defaults", "No InventoryConfig applies", "RuleFailed", problems)
+	}
+	return Condition(census.ConditionConfigured, "Applied", "The InventoryConfig "+Clip(name)+" is in effect", "RuleFailed", problems)
+}
+
 // joinProblems says how many did not fit.
 func joinProblems(problems []string) string {
 	var message strings.Builder

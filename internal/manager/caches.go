@@ -25,6 +25,7 @@ import (
 	clusterinformers "open-cluster-management.io/api/client/cluster/informers/externalversions"
 	workinformers "open-cluster-management.io/api/client/work/informers/externalversions"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/cluster-census/census/internal/addon"
@@ -46,8 +47,11 @@ const (
 // in the factories in place of its own, whose tombstones would crash its filters.
 type caches struct {
 	clusters, addOns, managementAddOns, deploymentConfigs, infos, inventories, roleBindings *informer.Informer
-	workManager                                                                             hubobjects.WorkManager
-	all                                                                                     []*informer.Informer
+	inventoryConfigs                                                                        *informer.Informer
+	// scores never syncs on a hub that lacks OCM's placement API, and census runs without it.
+	scores      *informer.Informer
+	workManager hubobjects.WorkManager
+	all         []*informer.Informer
 
 	kubeFactory    kubeinformers.SharedInformerFactory
 	addonFactory   addoninformers.SharedInformerFactory
@@ -74,8 +78,10 @@ func newCaches(clients *clients) (*caches, error) {
 	c.inventories = informer.New("ClusterInventories", clients.census.CensusV1alpha1().ClusterInventories(everywhere), &census.ClusterInventory{}, informer.Options{})
 	c.managementAddOns = share(c.addonFactory.InformerFor, "ClusterManagementAddOns", clients.addon.AddonV1beta1().ClusterManagementAddOns(), &addonv1beta1.ClusterManagementAddOn{}, named)
 	c.deploymentConfigs = informer.New("AddOnDeploymentConfigs", clients.dynamic.Resource(utils.AddOnDeploymentConfigGVR), &unstructured.Unstructured{}, informer.Options{})
+	c.inventoryConfigs = informer.New("InventoryConfigs", clients.dynamic.Resource(addon.InventoryConfigs), &unstructured.Unstructured{}, informer.Options{})
+	c.scores = informer.New("AddOnPlacementScores", clients.cluster.ClusterV1alpha1().AddOnPlacementScores(everywhere), &clusterv1alpha1.AddOnPlacementScore{}, informer.Options{Name: addon.Name})
 	csrs := share(c.kubeFactory.InformerFor, "CertificateSigningRequests", clients.kube.CertificatesV1().CertificateSigningRequests(), &certificatesv1.CertificateSigningRequest{}, labeled)
-	c.all = []*informer.Informer{c.clusters, c.addOns, c.managementAddOns, c.deploymentConfigs, c.roleBindings, c.infos, c.inventories, works, csrs}
+	c.all = []*informer.Informer{c.clusters, c.addOns, c.managementAddOns, c.deploymentConfigs, c.inventoryConfigs, c.scores, c.roleBindings, c.infos, c.inventories, works, csrs}
 
 	return c, errors.Join(
 		c.watchWorkManager(clients),
@@ -107,19 +113,28 @@ func (c *caches) watchWorkManager(clients *clients) error {
 	}})
 }
 
-// configFactory gives the framework our informer of its one configuration kind. It calls nothing else.
+// configFactory gives the framework our informers of its configuration kinds. It calls nothing else.
 type configFactory struct {
 	dynamicinformer.DynamicSharedInformerFactory
+	caches *caches
+}
+
+func (f configFactory) ForResource(resource schema.GroupVersionResource) kubeinformers.GenericInformer {
+	if resource == addon.InventoryConfigs {
+		return configInformer{f.caches.inventoryConfigs, resource.GroupResource()}
+	}
+	return configInformer{f.caches.deploymentConfigs, resource.GroupResource()}
+}
+
+type configInformer struct {
 	informer *informer.Informer
+	resource schema.GroupResource
 }
 
-func (f configFactory) ForResource(schema.GroupVersionResource) kubeinformers.GenericInformer {
-	return f
-}
-func (f configFactory) Informer() cache.SharedIndexInformer { return f.informer }
+func (i configInformer) Informer() cache.SharedIndexInformer { return i.informer }
 
-func (f configFactory) Lister() cache.GenericLister {
-	return cache.NewGenericLister(f.informer.GetIndexer(), utils.AddOnDeploymentConfigGVR.GroupResource())
+func (i configInformer) Lister() cache.GenericLister {
+	return cache.NewGenericLister(i.informer.GetIndexer(), i.resource)
 }
 
 // share makes an informer and registers it with a factory's InformerFor.
@@ -147,6 +162,9 @@ func (c *caches) waitForSync(ctx context.Context) error {
 	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, syncTimeout, true, func(context.Context) (bool, error) {
 		behind = nil
 		for _, shared := range c.all {
+			if shared == c.scores && apierrors.IsNotFound(shared.Err()) {
+				continue
+			}
 			if err := shared.Err(); apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsNotFound(err) {
 				return false, err
 			}

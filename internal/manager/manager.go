@@ -81,6 +81,7 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 		hubObjects := &hubobjects.Controller{
 			ClusterClient: clients.cluster.ClusterV1().ManagedClusters(), Client: clients.census,
 			Clusters: caches.clusters, Infos: caches.infos, Inventories: caches.inventories, AddOns: caches.addOns,
+			ScoreClient: clients.cluster.ClusterV1alpha1(), Scores: caches.scores,
 			WorkManager:      caches.workManager,
 			CopyClientConfig: options.CopyClientConfig,
 		}
@@ -100,6 +101,7 @@ func newAddOn(clients *clients, caches *caches, options Options) *delivery.AddOn
 		RoleBindings:       clients.kube.RbacV1(),
 		CachedRoleBindings: caches.kubeFactory.Rbac().V1().RoleBindings().Lister(),
 		DeploymentConfigs:  caches.deploymentConfigs,
+		InventoryConfigs:   caches.inventoryConfigs,
 		ManagementAddOns:   caches.managementAddOns,
 	}
 	if options.SelfManagement != nil {
@@ -115,7 +117,7 @@ func startAddOn(ctx context.Context, addOn *delivery.AddOn, clients *clients, ca
 		return err
 	}
 	if err := framework.StartWithInformers(ctx, clients.work, caches.workFactory.Work().V1().ManifestWorks(),
-		caches.kubeFactory, caches.addonFactory, caches.clusterFactory, configFactory{informer: caches.deploymentConfigs}); err != nil {
+		caches.kubeFactory, caches.addonFactory, caches.clusterFactory, configFactory{caches: caches}); err != nil {
 		return err
 	}
 

@@ -37,7 +37,8 @@ func wantedAPIs() (groups sets.Set[string], kinds sets.Set[schema.GroupKind]) {
 	for kind := range kinds {
 		groups.Insert(kind.Group)
 	}
-	return groups, kinds
+	// The kind is left out: older clusters can serve the group without it.
+	return groups.Insert(KindSlice.Group), kinds
 }
 
 // apiWatch reads discovery once, and again when a CRD or APIService of a wanted group changes.
@@ -159,6 +160,13 @@ func discover(client discovery.CachedDiscoveryInterface, mapper meta.RESTMapper)
 		}
 		if _, err := mapper.RESTMapping(kind); err == nil {
 			apis.Kinds.Insert(kind)
+		} else if !meta.IsNoMatchError(err) {
+			return facts.APIs{}, err
+		}
+	}
+	if apis.Groups.Has(KindSlice.Group) {
+		if mapping, err := mapper.RESTMapping(KindSlice, sliceVersions...); err == nil {
+			apis.SliceVersion = mapping.Resource.Version
 		} else if !meta.IsNoMatchError(err) {
 			return facts.APIs{}, err
 		}

@@ -37,6 +37,9 @@ type Options struct {
 }
 
 type clients struct {
+	restConfig *rest.Config
+	http       *http.Client
+
 	core      coreclient.CoreV1Interface
 	config    configclient.ConfigV1Interface
 	oauth     oauthclient.OauthV1Interface
@@ -46,7 +49,7 @@ type clients struct {
 }
 
 func newClients(ctx context.Context, config *rest.Config, client *http.Client) (*clients, error) {
-	var c clients
+	c := clients{restConfig: config, http: client}
 	var errs [6]error
 	c.core, errs[0] = coreclient.NewForConfigAndClient(config, client)
 	c.config, errs[1] = configclient.NewForConfigAndClient(config, client)
@@ -63,6 +66,8 @@ type Cluster struct {
 	version *serverVersion
 	apis    *apiWatch
 	objects []*objectWatch
+	slices  *optionalWatch
+	pods    *podWatch
 	// sockets is nil where there is no monitoring to ask.
 	sockets *socketWatch
 }
@@ -81,6 +86,8 @@ func NewCluster(ctx context.Context, options Options) (*Cluster, error) {
 		nodes:   newNodeSet(clients.core, options.Nodes),
 		version: newServerVersion(clients.discovery),
 		apis:    newAPIWatch(clients, options.Mapper),
+		slices:  newSliceWatch(clients),
+		pods:    newPodWatch(clients.core),
 	}
 	if monitoring := findMonitoring(options.Config); monitoring != nil && !options.Hosted {
 		c.sockets = newSocketWatch(monitoring.sockets)
@@ -93,8 +100,18 @@ func NewCluster(ctx context.Context, options Options) (*Cluster, error) {
 	return c, nil
 }
 
+// WatchPods turns the watch of pods on or off. It starts off.
+func (c *Cluster) WatchPods(on bool) {
+	if on {
+		c.pods.set("on")
+	} else {
+		c.pods.set("")
+	}
+}
+
 // Run watches until ctx ends, and calls changed when a new Snapshot may differ.
-func (c *Cluster) Run(ctx context.Context, changed func()) {
+// For a pod, which changes often, it calls podsChanged.
+func (c *Cluster) Run(ctx context.Context, changed, podsChanged func()) {
 	var running sync.WaitGroup
 	defer running.Wait()
 
@@ -116,6 +133,8 @@ func (c *Cluster) Run(ctx context.Context, changed func()) {
 	}
 	startServed()
 	running.Go(func() { c.nodes.run(ctx, changed) })
+	running.Go(func() { c.slices.run(ctx, changed, changed) })
+	running.Go(func() { c.pods.run(ctx, podsChanged, changed) })
 	running.Go(func() { c.version.run(ctx, changed) })
 	c.apis.run(ctx, func() {
 		startServed()
@@ -130,6 +149,9 @@ func (c *Cluster) Snapshot() (snapshot facts.Snapshot, nodeChanges int) {
 	var missing sets.Set[string]
 	snapshot.APIs, missing, snapshot.Hindrances = c.apis.read()
 	snapshot.Nodes, nodeChanges = c.nodes.read()
+	snapshot.Slices = readSlices(c.slices, snapshot.APIs)
+	requests, hindrances := c.pods.read()
+	snapshot.Requests, snapshot.Hindrances = requests, append(snapshot.Hindrances, hindrances...)
 	for _, watch := range c.objects {
 		watch.store(&snapshot, watch.read(snapshot.APIs, missing))
 	}

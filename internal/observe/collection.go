@@ -35,6 +35,12 @@ type Collection struct {
 	// whole is nil unless whole nodes are kept.
 	whole   map[string]*corev1.Node
 	objects map[Ref]facts.Read[runtime.Object]
+
+	slices    map[string]*facts.Slice
+	slicesErr error
+	// pods is nil unless pods are read.
+	pods    map[string]podRecord
+	podsErr error
 }
 
 // NewCollection returns an empty collection. Keeping whole nodes takes several times the memory.
@@ -43,6 +49,7 @@ func NewCollection(keepWholeNodes bool) *Collection {
 		apis:    facts.Read[facts.APIs]{Value: facts.APIs{Groups: sets.New[string](), Kinds: sets.New[schema.GroupKind](), Confirmed: true}},
 		nodes:   map[string]*facts.Node{},
 		objects: map[Ref]facts.Read[runtime.Object]{},
+		slices:  map[string]*facts.Slice{},
 	}
 	if keepWholeNodes {
 		c.whole = map[string]*corev1.Node{}
@@ -92,6 +99,24 @@ func (c *Collection) PutNode(node *corev1.Node) {
 	}
 }
 
+// PutSlice stores a ResourceSlice's record, in place of any earlier one of its name.
+func (c *Collection) PutSlice(name string, slice *facts.Slice) { c.slices[name] = slice }
+
+// Slice returns what PutSlice stored, or nil.
+func (c *Collection) Slice(name string) *facts.Slice { return c.slices[name] }
+
+// ReadPods makes the collection take pods too.
+func (c *Collection) ReadPods() { c.pods = map[string]podRecord{} }
+
+// ReadsPods reports whether ReadPods was called.
+func (c *Collection) ReadsPods() bool { return c.pods != nil }
+
+// PutPod stores a pod's requests, in place of any earlier ones of its name.
+func (c *Collection) PutPod(pod *corev1.Pod) { c.pods[pod.Namespace+"/"+pod.Name] = newPodRecord(pod) }
+
+// PodCount counts the pods so far.
+func (c *Collection) PodCount() int { return len(c.pods) }
+
 // Node returns the record of a node, or nil.
 func (c *Collection) Node(name string) *facts.Node { return c.nodes[name] }
 
@@ -110,6 +135,20 @@ func (c *Collection) Snapshot() facts.Snapshot {
 	if s.Nodes.Err = c.nodesErr; c.nodesErr == nil {
 		s.Nodes.Value = slices.Collect(maps.Values(c.nodes))
 		facts.SortNodes(s.Nodes.Value)
+	}
+	if s.Slices.Err = c.slicesErr; c.slicesErr == nil {
+		for _, name := range slices.Sorted(maps.Keys(c.slices)) {
+			s.Slices.Value = append(s.Slices.Value, c.slices[name])
+		}
+		s.Slices.Value = withoutNil(s.Slices.Value)
+	}
+	if s.Requests.Err = c.podsErr; c.podsErr != nil {
+		s.Hindrances = append(s.Hindrances, c.podsErr)
+	} else if c.pods != nil {
+		s.Requests.Value = map[string]facts.Requests{}
+		for _, pod := range c.pods {
+			requestTotals(s.Requests.Value).add(1, pod)
+		}
 	}
 	for _, object := range namedObjects {
 		read := c.objects[object.ref()]

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/cache"
 
@@ -15,18 +14,7 @@ import (
 	"github.com/cluster-census/census/internal/informer"
 )
 
-// cachedNode is what our own informer keeps in place of a node.
-type cachedNode struct {
-	metav1.ObjectMeta
-	record *facts.Node
-}
-
-func shrinkNode(object any) (any, error) {
-	if node, ok := object.(*corev1.Node); ok {
-		return &cachedNode{metav1.ObjectMeta{Name: node.Name, ResourceVersion: node.ResourceVersion}, facts.NewNode(node)}, nil
-	}
-	return object, nil
-}
+var shrinkNode = informer.Shrink(facts.NewNode)
 
 // nodeSet holds a record of each node, and reports only changes to those.
 type nodeSet struct {
@@ -44,7 +32,7 @@ func newNodeSet(client coreclient.NodesGetter, host cache.SharedInformer) *nodeS
 	if host != nil {
 		set.source = informer.Borrow("nodes", host)
 	} else {
-		set.source = informer.Own(informer.New("nodes", client.Nodes(), &corev1.Node{}, informer.Options{Transform: shrinkNode}))
+		set.source = informer.Own(informer.New("nodes", client.Nodes(), &corev1.Node{}, informer.Options{Shrink: shrinkNode}))
 	}
 	return set
 }
@@ -54,17 +42,14 @@ func (s *nodeSet) run(ctx context.Context, changed func()) {
 }
 
 func (s *nodeSet) handler(changed func()) cache.ResourceEventHandler {
+	// A host's informer holds whole nodes.
+	recordOf := func(object any) *informer.Record[*facts.Node] {
+		object, _ = shrinkNode(object)
+		record, _ := object.(*informer.Record[*facts.Node])
+		return record
+	}
 	put := func(object any) {
-		var record *facts.Node
-		switch node := object.(type) {
-		case *cachedNode:
-			record = node.record
-		case *corev1.Node:
-			record = facts.NewNode(node)
-		default:
-			return
-		}
-		if s.set(record.Name, record) {
+		if record := recordOf(object); record != nil && s.set(record.Key, record.Value) {
 			changed()
 		}
 	}
@@ -72,7 +57,7 @@ func (s *nodeSet) handler(changed func()) cache.ResourceEventHandler {
 		AddFunc:    put,
 		UpdateFunc: func(_, object any) { put(object) },
 		DeleteFunc: func(object any) {
-			if node, ok := object.(metav1.Object); ok && s.set(node.GetName(), nil) {
+			if record := recordOf(object); record != nil && s.set(record.Key, nil) {
 				changed()
 			}
 		},

@@ -50,7 +50,13 @@ func (c *Collection) ReadCluster(ctx context.Context, config *rest.Config) error
 	reading.Go(func() {
 		c.nodesErr = kube.Failed("read nodes", eachItem(ctx, clients.core.Nodes(), func(node runtime.Object) { c.PutNode(node.(*corev1.Node)) }))
 	})
+	if c.ReadsPods() {
+		reading.Go(func() {
+			c.podsErr = kube.Failed("read pods", eachItem(ctx, clients.core.Pods(metav1.NamespaceAll), func(pod runtime.Object) { c.PutPod(pod.(*corev1.Pod)) }))
+		})
+	}
 	c.readAPIs(ctx, clients)
+	reading.Go(func() { c.slicesErr = c.readSlices(ctx, clients) })
 	reads := make([]facts.Read[runtime.Object], len(namedObjects))
 	for i, object := range namedObjects {
 		if object.isServed(c.apis.Value) {
@@ -104,6 +110,20 @@ func (c *Collection) readAPIs(ctx context.Context, clients *clients) {
 	c.missing = missingAPIs(apis, names[0], names[1], errs[0] == nil)
 	apis.Confirmed = err == nil && errors.Join(errs...) == nil && c.missing.Len() == 0
 	c.apis = facts.Read[facts.APIs]{Value: apis, Err: kube.Failed("read API discovery", err)}
+}
+
+func (c *Collection) readSlices(ctx context.Context, clients *clients) error {
+	if c.apis.Value.SliceVersion == "" {
+		return c.apis.Err
+	}
+	api, err := newSliceAPI(c.apis.Value.SliceVersion, clients.restConfig, clients.http)
+	if err == nil {
+		err = api.each(ctx, func(object runtime.Object) {
+			slice := object.(wholeSlice)
+			c.PutSlice(slice.GetName(), sliceRecord(slice))
+		})
+	}
+	return kube.Failed("read "+slicesName, err)
 }
 
 // readOnce returns nil for an object that does not exist. Either get or list is

@@ -25,6 +25,9 @@ func isOurs(claim *clusterv1alpha1.ClusterClaim) bool {
 
 // isWorkManagers reports whether a claim has exactly the marks of one that work-manager made.
 func isWorkManagers(claim *clusterv1alpha1.ClusterClaim) bool {
+	if facts.IsBuiltIn(claim.Name) && !facts.IsShared(claim.Name) {
+		return false
+	}
 	for key := range newClaim(claim.Name, "").Labels {
 		if _, has := claim.Labels[key]; has == (key == census.LabelManaged) {
 			return false
@@ -45,8 +48,8 @@ func isLabelClaim(claim *clusterv1alpha1.ClusterClaim) bool {
 
 func newClaim(name, value string) *clusterv1alpha1.ClusterClaim {
 	labels := map[string]string{census.LabelManaged: "true", labelNoBackup: "true"}
-	// Older work-managers delete hub-managed claims that they do not know, such as these two.
-	if name != facts.ClaimSchedulable && name != facts.ClaimAPIServerURL {
+	// A work-manager deletes hub-managed claims that it does not know, and older ones do not know these two.
+	if name != facts.ClaimSchedulable && name != facts.ClaimAPIServerURL && facts.IsBuiltIn(name) == facts.IsShared(name) {
 		labels[labelHubManaged] = ""
 	}
 	if !facts.IsBuiltIn(name) {
@@ -64,15 +67,29 @@ type claimChange struct {
 	old         *clusterv1alpha1.ClusterClaim
 	// release takes our label off, and otherwise it is put on.
 	release bool
+	// rule is set for the claim of a custom rule.
+	rule bool
 }
 
-// planClaims returns the changes that make our claims equal the wanted ones, by
+func (c claimChange) created() *clusterv1alpha1.ClusterClaim {
+	claim := newClaim(c.name, c.value)
+	if c.rule {
+		claim.Labels = map[string]string{census.LabelManaged: "true", labelNoBackup: "true", labelRule: "true"}
+	}
+	return claim
+}
+
+func foreignClaim(name string) string {
+	return fmt.Sprintf("claim %s belongs to someone else and has another value: delete it to let census set it", name)
+}
+
+// planClaims returns the changes that make our shared claims and label claims equal the wanted ones, by
 // name, and where someone else's claim is in the way. With labelClaims nil, the
 // labels are unknown and their claims stay.
-func planClaims(existing map[string]*clusterv1alpha1.ClusterClaim, factClaims, labelClaims map[string]string) (changes []claimChange, clashes []string) {
+func planClaims(existing claimsByName, factClaims, labelClaims map[string]string) (changes []claimChange, clashes []string) {
 	wanted := map[string]string{}
 	for name, claim := range existing {
-		if mayKeep(claim) && (facts.IsBuiltIn(name) || (isLabelClaim(claim) && labelClaims != nil)) {
+		if mayKeep(claim) && (facts.IsShared(name) || (isLabelClaim(claim) && labelClaims != nil)) {
 			wanted[name] = ""
 		}
 	}
@@ -85,16 +102,16 @@ func planClaims(existing map[string]*clusterv1alpha1.ClusterClaim, factClaims, l
 		case old == nil || mayKeep(old):
 			changes = append(changes, claimChange{name: name, value: value, old: old})
 		case name != facts.ClaimID: // Whoever sets the ID first is right.
-			clashes = append(clashes, fmt.Sprintf("claim %s belongs to someone else and has another value: delete it to let census set it", name))
+			clashes = append(clashes, foreignClaim(name))
 		}
 	}
 	return changes, clashes
 }
 
 // planRelease hands work-manager the claims that it keeps, as they are.
-func planRelease(existing map[string]*clusterv1alpha1.ClusterClaim) (changes []claimChange) {
+func planRelease(existing claimsByName) (changes []claimChange) {
 	for name, claim := range existing {
-		if isOurs(claim) && claim.Spec.Value != "" && (facts.IsBuiltIn(name) || isLabelClaim(claim)) {
+		if isOurs(claim) && claim.Spec.Value != "" && (facts.IsShared(name) || isLabelClaim(claim)) {
 			changes = append(changes, claimChange{name: name, value: claim.Spec.Value, old: claim, release: true})
 		}
 	}

@@ -1,15 +1,18 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
-	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+	"k8s.io/utils/ptr"
 
 	"github.com/cluster-census/census/internal/controller"
 	"github.com/cluster-census/census/internal/facts"
@@ -34,6 +37,7 @@ type claimWriter struct {
 	// failed holds when each change last failed, so that other events do not hurry its retry.
 	failed map[string]failedChange
 	truce  truce
+	pacer  pacer
 }
 
 type failedChange struct {
@@ -56,17 +60,17 @@ func (w *claimWriter) sync(ctx context.Context, _ string) error {
 	if report == nil {
 		return nil
 	}
-	if err := w.claimSource.Err(); err != nil {
+	existing, err := w.claims()
+	if err != nil {
 		w.setOutcome(claimOutcome{failures: []string{err.Error()}})
 		return nil //nolint:nilerr // The informer retries, and its recovery brings a sync.
 	}
-	existing, current := w.existing(report)
-	if !current {
+	if report.claimVersions == nil || !maps.Equal(report.claimVersions, versionsOf(existing)) {
 		return nil // The event that changed the claims also brings a new report.
 	}
 
 	changes, clashes := w.plan(report, existing)
-	errs := w.apply(ctx, changes)
+	errs := w.apply(ctx, w.pace(changes, report))
 
 	outcome := claimOutcome{clashes: clashes}
 	for _, err := range errs {
@@ -81,41 +85,54 @@ func (w *claimWriter) sync(ctx context.Context, _ string) error {
 	return errors.Join(errs...)
 }
 
-func (w *claimWriter) plan(report *report, existing map[string]*clusterv1alpha1.ClusterClaim) (changes []claimChange, clashes []string) {
+func (w *claimWriter) plan(report *report, existing claimsByName) (changes []claimChange, clashes []string) {
+	shared, optional := report.split()
+	changes, clashes = planOptional(existing, optional, report.configKnown, report.mandate)
 	switch report.mandate {
 	case keeping:
-		labelClaims, labelClashes := w.labelClaims()
-		changes, clashes = planClaims(existing, report.Values, labelClaims)
-		changes, contested := w.truce.filter(changes, time.Now())
-		if len(contested) > 0 {
-			w.TriggerAfter(time.Minute)
-		}
-		return changes, slices.Concat(clashes, labelClashes, contested)
-	case yielding:
-		return planRelease(existing), nil
-	default:
-		return nil, nil
-	}
-}
-
-// existing returns the claims, and whether the report has seen the built-in ones as they are now.
-func (w *claimWriter) existing(report *report) (claims map[string]*clusterv1alpha1.ClusterClaim, current bool) {
-	claims = map[string]*clusterv1alpha1.ClusterClaim{}
-	builtIn := 0
-	for _, claim := range informer.List[*clusterv1alpha1.ClusterClaim](w.claimSource) {
-		claims[claim.Name] = claim
-		if facts.IsBuiltIn(claim.Name) {
-			if builtIn++; report.claimVersions[claim.Name] != claim.ResourceVersion {
-				return nil, false
+		labelClaims, labelClashes := w.labelClaims(report)
+		others := maps.Clone(existing)
+		for _, name := range slices.Sorted(maps.Keys(labelClaims)) {
+			if claim := existing[name]; optional[name] != "" || (claim != nil && isRuleClaim(claim)) {
+				labelClashes = append(labelClashes, fmt.Sprintf("a label and a rule both give the claim %s, which follows the rule: rename one", name))
+				delete(labelClaims, name)
+				delete(others, name)
 			}
 		}
+		more, moreClashes := planClaims(others, shared, labelClaims)
+		changes, clashes = append(more, changes...), slices.Concat(moreClashes, clashes, labelClashes)
+	case yielding:
+		changes = append(planRelease(existing), changes...)
+	case undecided:
 	}
-	return claims, report.claimVersions != nil && builtIn == len(report.claimVersions)
+	// Slots are freed before any is taken.
+	slices.SortStableFunc(changes, func(a, b claimChange) int { return cmp.Compare(min(len(a.value), 1), min(len(b.value), 1)) })
+
+	changes, contested := w.truce.filter(changes, time.Now())
+	if len(contested) > 0 {
+		w.TriggerAfter(time.Minute)
+	}
+	return changes, append(clashes, contested...)
+}
+
+// pace holds back new values of optional claims during a burst: counts rise with every node that joins.
+func (w *claimWriter) pace(changes []claimChange, report *report) []claimChange {
+	isUpdate := func(c claimChange) bool { return c.old != nil && c.value != "" && isOptional(c.old, true) }
+	if !slices.ContainsFunc(changes, isUpdate) {
+		return changes
+	}
+	now := time.Now()
+	if wait := w.pacer.wait(now); wait > 0 {
+		w.TriggerAfter(wait)
+		return slices.DeleteFunc(changes, isUpdate)
+	}
+	w.pacer.wrote(now, now, report.nodeChanges)
+	return changes
 }
 
 // labelClaims returns nil while the cluster's labels are not known.
-func (w *claimWriter) labelClaims() (claims map[string]string, clashes []string) {
-	if !w.LabelClaims {
+func (w *claimWriter) labelClaims(report *report) (claims map[string]string, clashes []string) {
+	if !w.LabelClaims || !ptr.Deref(report.Config.Spec.LabelClaims, true) {
 		return facts.LabelClaims(nil)
 	}
 	if w.infoSource.Err() != nil {
@@ -130,7 +147,7 @@ func (w *claimWriter) labelClaims() (claims map[string]string, clashes []string)
 	if w.infoMissing.IsZero() {
 		w.infoMissing = time.Now()
 	}
-	if left := w.SettleTime - time.Since(w.infoMissing); left > 0 {
+	if left := report.SettleTime - time.Since(w.infoMissing); left > 0 {
 		w.TriggerAfter(left)
 		return nil, nil
 	}
@@ -166,7 +183,7 @@ func (w *claimWriter) write(ctx context.Context, change claimChange) error {
 	ctx, cancel := context.WithTimeout(ctx, kube.RequestTimeout)
 	defer cancel()
 	if change.old == nil {
-		_, err := w.Claims.Create(ctx, newClaim(change.name, change.value), metav1.CreateOptions{})
+		_, err := w.Claims.Create(ctx, change.created(), metav1.CreateOptions{})
 		return err
 	}
 

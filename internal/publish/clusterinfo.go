@@ -63,10 +63,10 @@ func updateInfo(status *clusterinfo.ClusterInfoStatus, report *report, claims ma
 		status.CloudVendor = facts.CloudVendor(platform)
 	}
 
-	problems := slices.Clone(report.problems)
+	problems := slices.Clone(report.Problems)
 	switch status.KubeVendor {
 	case "OpenShift", "OpenShiftDedicated":
-		problems = append(problems, updateOpenShift(status, &report.snapshot, claims[facts.ClaimOpenShiftVersion])...)
+		problems = append(problems, updateOpenShift(status, &report.Snapshot, claims[facts.ClaimOpenShiftVersion])...)
 	case "MicroShift":
 		status.ClusterID = cmp.Or(claims[facts.ClaimID], status.ClusterID)
 		fallthrough
@@ -75,9 +75,9 @@ func updateInfo(status *clusterinfo.ClusterInfoStatus, report *report, claims ma
 		meta.RemoveStatusCondition(&status.Conditions, clusterinfo.ConditionUpgradeable)
 	}
 
-	if nodes := report.snapshot.Nodes; nodes.Err == nil {
+	if nodes := report.Snapshot.Nodes; nodes.Err == nil {
 		var complete metav1.Condition
-		status.NodeList, complete = facts.NodeList(nodes.Value, facts.KnownSockets(&report.snapshot, status.NodeList), nodeListBudget)
+		status.NodeList, complete = facts.NodeList(nodes.Value, facts.KnownSockets(&report.Snapshot, status.NodeList), nodeListBudget)
 		meta.SetStatusCondition(&status.Conditions, complete)
 	}
 

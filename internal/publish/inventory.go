@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cluster-census/census/internal/controller"
 	"github.com/cluster-census/census/internal/facts"
@@ -18,6 +19,9 @@ func newInventoryWriter(s *state) *statusWriter[*census.ClusterInventory] {
 		state: s, kind: "ClusterInventory", source: s.inventorySource,
 		client: s.Hub.CensusV1alpha1().ClusterInventories(s.ClusterName),
 		update: func(inventory *census.ClusterInventory, report *report) {
+			if !report.sawInventory {
+				return // Another report follows.
+			}
 			var listed []clusterinfo.NodeStatus
 			if info := informer.Get[*clusterinfo.ManagedClusterInfo](s.infoSource, s.hubKey()); info != nil {
 				listed = info.Status.NodeList
@@ -30,23 +34,47 @@ func newInventoryWriter(s *state) *statusWriter[*census.ClusterInventory] {
 }
 
 func updateInventory(status *census.ClusterInventoryStatus, report *report, listed []clusterinfo.NodeStatus, outcome *claimOutcome) {
-	facts.UpdateInventory(status, &report.snapshot, report.Settled, listed)
+	report.UpdateInventory(status, listed)
 
-	problems := report.problems
-	if err := report.snapshot.Sockets.Err; err != nil {
+	problems := report.Problems
+	if err := report.Snapshot.Sockets.Err; err != nil {
 		problems = append(slices.Clone(problems), err.Error())
 	}
-	meta.SetStatusCondition(&status.Conditions, kube.ObservedCondition(problems))
-	if outcome != nil {
-		failedReason := "Conflict"
-		if len(outcome.failures) > 0 {
-			failedReason = "WriteFailed"
-		}
-		reason, message := "Published", "Every claim is published"
-		if report.mandate != keeping {
-			reason, message = "Yielded", "work-manager keeps the ManagedClusterInfo and the claims that both know"
-		}
-		meta.SetStatusCondition(&status.Conditions, kube.Condition(census.ConditionClaimsPublished,
-			reason, message, failedReason, slices.Concat(outcome.failures, outcome.clashes)))
+	observed := kube.ObservedCondition(problems)
+	if report.nodesLost {
+		observed.Reason = census.ReasonNodesUnreadable
 	}
+	meta.SetStatusCondition(&status.Conditions, observed)
+
+	problems = report.RuleProblems
+	if report.configErr != nil {
+		problems = append([]string{"the last configuration stays in effect: " + report.configErr.Error()}, problems...)
+	}
+	configured := kube.ConfiguredCondition(report.Config.Name, problems)
+	if report.configErr != nil {
+		configured.Reason = "ConfigUnusable"
+	}
+	meta.SetStatusCondition(&status.Conditions, configured)
+
+	if report.claimVersions != nil {
+		status.WithheldClaims = report.withheld
+	}
+	if outcome != nil {
+		meta.SetStatusCondition(&status.Conditions, publishedCondition(report, outcome))
+	}
+}
+
+func publishedCondition(report *report, outcome *claimOutcome) metav1.Condition {
+	failedReason := "Withheld"
+	if len(outcome.failures) > 0 {
+		failedReason = "WriteFailed"
+	} else if len(outcome.clashes) > 0 {
+		failedReason = "Conflict"
+	}
+	reason, message := "Published", "Every claim is published"
+	if report.mandate != keeping {
+		reason, message = "Yielded", "work-manager keeps the ManagedClusterInfo and the claims that both know"
+	}
+	return kube.Condition(census.ConditionClaimsPublished, reason, message, failedReason,
+		slices.Concat(outcome.failures, facts.ExplainWithheld(report.withheld), outcome.clashes))
 }

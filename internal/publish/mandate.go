@@ -37,9 +37,16 @@ type mandateReader struct {
 	left time.Time
 }
 
-// spec returns the inventory's spec, or nil when it is not known.
+// inventory returns nil when that is missing or not known.
+func (s *state) inventory() *census.ClusterInventory {
+	if s.inventorySource.Err() != nil {
+		return nil
+	}
+	return informer.Get[*census.ClusterInventory](s.inventorySource, s.hubKey())
+}
+
 func (s *state) spec() *census.ClusterInventorySpec {
-	if inventory := informer.Get[*census.ClusterInventory](s.inventorySource, s.hubKey()); inventory != nil && s.inventorySource.Err() == nil {
+	if inventory := s.inventory(); inventory != nil {
 		return &inventory.Spec
 	}
 	return nil

@@ -28,7 +28,9 @@ type Options struct {
 	Hub         clientset.Interface
 	Claims      claimclient.ClusterClaimInterface
 	// HostClaims is a host program's informer, or nil.
-	HostClaims  cache.SharedInformer
+	HostClaims cache.SharedInformer
+	Config     ConfigSource
+	// LabelClaims can only be turned off by the configuration, and SettleTime is its default.
 	LabelClaims bool
 	SettleTime  time.Duration
 }
@@ -70,7 +72,8 @@ func Run(ctx context.Context, options Options) {
 
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { options.Cluster.Run(ctx, reports.Trigger) })
+	running.Go(func() { options.Cluster.Run(ctx, reports.Trigger, reports.podsChanged) })
+	running.Go(func() { options.Config.Notify(ctx, reports.Trigger) })
 	running.Go(func() { s.claimSource.Notify(ctx, reports.Trigger) })
 	running.Go(func() { s.infoSource.Notify(ctx, all(info.Trigger, claims.Trigger)) })
 	running.Go(func() { s.inventorySource.Notify(ctx, all(inventory.Trigger, reports.inventoryChanged)) })

@@ -7,25 +7,33 @@ import (
 	"time"
 
 	"k8s.io/utils/ptr"
-	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
+	"github.com/cluster-census/census/internal/assess"
 	"github.com/cluster-census/census/internal/controller"
-	"github.com/cluster-census/census/internal/facts"
 	"github.com/cluster-census/census/internal/informer"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
+// podPause gathers the changes of many pods into one report.
+const podPause = 5 * time.Second
+
 // report is one evaluation of the cluster. It never changes once stored.
 type report struct {
-	snapshot facts.Snapshot
-	facts.Settled
-	// problems say which sources are unreadable or invalid.
-	problems    []string
+	*assess.Assessment
 	nodeChanges int
 	mandate     mandate
 	// claimVersions holds the resource version of each claim that the report
 	// took into account, or is nil when claims could not be read.
 	claimVersions map[string]string
+	withheld      []string
+
+	// configKnown is false while the defaults only stand in for a configuration that cannot be learnt.
+	configKnown bool
+	configErr   error
+	// sawInventory is set once what an earlier process left there has been taken into account.
+	sawInventory bool
+	// nodesLost is set when the nodes have been unreadable for the settling time.
+	nodesLost bool
 }
 
 type reporter struct {
@@ -33,46 +41,70 @@ type reporter struct {
 	*state
 	reported func()
 	mandates mandateReader
+	assessor assess.Assessor
+	slots    slots
 	seenSpec atomic.Pointer[census.ClusterInventorySpec]
+
+	// config is the last one that could be read, or nil.
+	config *census.AppliedConfig
+	// nodesRead is the last time at which the nodes were known to be readable.
+	nodesRead time.Time
 }
 
 func newReporter(s *state, reported func()) *reporter {
-	r := &reporter{state: s, reported: reported, mandates: mandateReader{state: s}}
+	r := &reporter{state: s, reported: reported, mandates: mandateReader{state: s}, assessor: assess.Assessor{SettleTime: s.SettleTime}}
 	r.Controller = controller.New("facts", r.sync)
 	return r
 }
 
-// inventoryChanged passes over changes to the status, except before the first report, which may start from it.
+// inventoryChanged passes over changes to the status, until a report has started from it.
 func (r *reporter) inventoryChanged() {
-	spec := r.spec()
-	if !ptr.Equal(r.seenSpec.Swap(spec), spec) || r.report.Load() == nil {
+	spec, last := r.spec(), r.report.Load()
+	if !ptr.Equal(r.seenSpec.Swap(spec), spec) || last == nil || !last.sawInventory {
 		r.Trigger()
 	}
 }
 
+func (r *reporter) podsChanged() { r.TriggerAfter(podPause) }
+
 func (r *reporter) sync(context.Context, string) error {
+	now, last := time.Now(), ptr.Deref(r.report.Load(), report{})
+	next := &report{sawInventory: last.sawInventory}
+	var earlier *census.ClusterInventoryStatus
+	if inventory := r.inventory(); inventory != nil && !last.sawInventory {
+		earlier, next.sawInventory = &inventory.Status, true
+	}
+	config, configErr := r.readConfig(earlier)
+	if errors.Is(configErr, informer.ErrPending) {
+		return nil
+	}
+	next.configKnown, next.configErr = r.config != nil, configErr
+	r.Cluster.WatchPods(assess.NeedsPods(&config.Spec))
+
 	snapshot, nodeChanges := r.Cluster.Snapshot()
-	now := time.Now()
 	mandate, handover, mandateErr := r.mandates.read(now)
 	if handover > 0 {
 		r.TriggerAfter(handover)
 	}
-	published, claimVersions, err := r.published(mandate)
+	next.nodeChanges, next.mandate = nodeChanges, mandate
+	claims, claimsErr := r.claims()
 	// A pending source triggers another sync when it answers, fails or is overdue.
-	if errors.Is(errors.Join(append(snapshot.Errors(), err, mandateErr)...), informer.ErrPending) {
+	if errors.Is(errors.Join(append(snapshot.Errors(), claimsErr, mandateErr)...), informer.ErrPending) {
 		return nil
 	}
 
-	snapshot = snapshot.Recall(published.Values)
-	observed := facts.Observe(&snapshot)
-	next := &report{
-		snapshot:      snapshot,
-		Settled:       facts.Settle(published, observed, now, r.SettleTime),
-		problems:      facts.Problems(&snapshot, observed),
-		nodeChanges:   nodeChanges,
-		mandate:       mandate,
-		claimVersions: claimVersions,
+	next.claimVersions = versionsOf(claims)
+	next.Assessment = r.assessor.Assess(snapshot, config, published(&last, earlier, claims, mandate), now)
+	next.withheld = r.slots.withhold(next, claims, now)
+	if snapshot.Nodes.Err == nil || last.Assessment == nil || last.Snapshot.Nodes.Err == nil {
+		r.nodesRead = now
 	}
+	if lost := r.nodesRead.Add(next.SettleTime); snapshot.Nodes.Err != nil && now.Before(lost) {
+		next.Expect(lost)
+	} else {
+		next.nodesLost = snapshot.Nodes.Err != nil
+	}
+
 	if !next.Next.IsZero() {
 		r.TriggerAfter(next.Next.Sub(now))
 	}
@@ -81,40 +113,22 @@ func (r *reporter) sync(context.Context, string) error {
 	return nil
 }
 
-// published returns the values to settle against. Our claims are the record
-// that outlives a restart; without them it is the inventory.
-func (r *reporter) published(mandate mandate) (published facts.Published, claimVersions map[string]string, err error) {
-	last := r.report.Load()
-	if last != nil {
-		published = last.Published
-	}
-	if err := r.claimSource.Err(); err != nil {
-		if last == nil {
-			published.Values = map[string]string{}
-			if inventory := informer.Get[*census.ClusterInventory](r.inventorySource, r.hubKey()); inventory != nil {
-				for _, fact := range inventory.Status.Facts {
-					published.Values[fact.Name] = fact.Value
-				}
-			}
-		}
-		return published, nil, err
-	}
-
-	values, claimVersions := map[string]string{}, map[string]string{}
-	for _, claim := range informer.List[*clusterv1alpha1.ClusterClaim](r.claimSource) {
-		if !facts.IsBuiltIn(claim.Name) {
-			continue
-		}
-		claimVersions[claim.Name] = claim.ResourceVersion
-		// Once a claim has been seen, memory comes first, so that an edit to it is
-		// undone and not settled against. Deleting it drops a retained value.
-		seen := last != nil && last.claimVersions[claim.Name] != "" && claim.Name != facts.ClaimID
-		if (isOurs(claim) && !seen) || (mandate == keeping && isWorkManagers(claim)) {
-			values[claim.Name] = claim.Spec.Value
-		} else {
-			values[claim.Name] = published.Values[claim.Name]
+// readConfig returns the configuration to apply, and what is wrong with its source.
+// The inventory keeps the last one across a restart.
+func (r *reporter) readConfig(earlier *census.ClusterInventoryStatus) (census.AppliedConfig, error) {
+	if earlier != nil {
+		applied := ptr.Deref(earlier.Config, census.AppliedConfig{})
+		if r.assessor.Recall(&applied); r.config == nil {
+			r.config = &applied
 		}
 	}
-	published.Values = values
-	return published, claimVersions, nil
+	config, err := r.Config.Read()
+	if err == nil {
+		r.config = config
+	}
+	applied := ptr.Deref(r.config, census.AppliedConfig{})
+	if _, missing := errors.AsType[missingConfigError](err); missing && applied.Name == "" {
+		err = nil
+	}
+	return applied, err
 }

@@ -19,7 +19,12 @@ var (
 	// publicLabel matches the keys whose values come from a vendor's vocabulary.
 	publicLabel = regexp.MustCompile(`^(?:(?:beta\.)?kubernetes\.io/(?:arch|os|instance-type)|node\.kubernetes\.io/instance-type` +
 		`|(?:topology|failure-domain\.beta)\.kubernetes\.io/(?:region|zone)|node\.openshift\.io/os_id` +
-		`|eks\.amazonaws\.com/(?:compute-type|capacityType)|karpenter\.sh/capacity-type|ibm-cloud\.kubernetes\.io/worker-version)$`)
+		`|eks\.amazonaws\.com/(?:compute-type|capacityType)|karpenter\.sh/capacity-type|ibm-cloud\.kubernetes\.io/worker-version` +
+		`|(?:nvidia\.com|(?:beta\.)?amd\.com)/gpu\.(?:product|product-name|count|replicas|sharing-strategy)|gpu\.intel\.com/product|habana\.ai/product\.name` +
+		`|cloud\.google\.com/gke-(?:accelerator|tpu-accelerator|gpu-partition-size|gpu-sharing-strategy|max-shared-clients-per-gpu)` +
+		`|[a-z0-9.]+/(?:instance|sku)-gpu-(?:name|count)|aliyun\.accelerator/nvidia_name|doks\.digitalocean\.com/gpu-model)$`)
+	// publicTaint matches the keys that decide whether a node is usable.
+	publicTaint = regexp.MustCompile(`^(?:node\.kubernetes\.io/.*|node-role\.kubernetes\.io/(?:control-?plane|master|etcd)|CriticalAddonsOnly|virtual-kubelet\.io/provider)$`)
 	// publicWords say nothing of an owner, in a label's value or in a provider ID.
 	publicWords = []string{
 		"", "true", "false", "master", "control-plane", "worker", "agent", "node", "spot", "virtual-kubelet",
@@ -47,7 +52,7 @@ func (a aliases) of(private string) string {
 
 // anonymousNodes keeps the keys of labels and annotations, because one that
 // census does not know yet may be the sign that a report is about.
-func anonymousNodes(nodes []*corev1.Node) []runtime.Object {
+func anonymousNodes(nodes []*corev1.Node, devices []*facts.Slice) []runtime.Object {
 	names := aliases{}
 	for i, node := range nodes {
 		names[node.Name] = fmt.Sprintf("node-%0*d", len(strconv.Itoa(len(nodes))), i+1)
@@ -59,7 +64,7 @@ func anonymousNodes(nodes []*corev1.Node) []runtime.Object {
 	for _, node := range nodes {
 		objects = append(objects, names.node(node))
 	}
-	return objects
+	return append(objects, names.slices(devices)...)
 }
 
 func (a aliases) node(node *corev1.Node) *corev1.Node {
@@ -79,7 +84,7 @@ func (a aliases) node(node *corev1.Node) *corev1.Node {
 		},
 	}
 	for _, taint := range node.Spec.Taints {
-		if strings.HasPrefix(taint.Key, "node.kubernetes.io/") {
+		if publicTaint.MatchString(taint.Key) {
 			out.Spec.Taints = append(out.Spec.Taints, corev1.Taint{Key: taint.Key, Effect: taint.Effect})
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/cluster-census/census/internal/observe"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
 func must[T any](value T, err error) T {
@@ -34,7 +35,7 @@ func eachCase(t *testing.T, test func(t *testing.T, dir string)) {
 func scanFiles(t *testing.T, stdin string, paths ...string) (*Result, *observe.Collection) {
 	t.Helper()
 	objects := observe.NewCollection(true)
-	result, err := Files(t.Context(), objects, paths, strings.NewReader(stdin))
+	result, err := Files(t.Context(), objects, paths, strings.NewReader(stdin), census.AppliedConfig{})
 	if err != nil {
 		t.Fatal(err)
 	}

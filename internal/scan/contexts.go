@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/cluster-census/census/internal/observe"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
 // parallelScans is high because most of a scan is waiting, all of it for a cluster that is away.
@@ -22,7 +23,9 @@ type ContextResult struct {
 
 // Contexts scans many contexts at once, and returns their results in the order
 // given. It calls finished after each, never from two goroutines at a time.
-func Contexts(ctx context.Context, names []string, load func(name string) (*rest.Config, error), finished func(done int, result ContextResult)) []ContextResult {
+func Contexts(ctx context.Context, names []string, config census.AppliedConfig,
+	load func(name string) (*rest.Config, error), finished func(done int, result ContextResult),
+) []ContextResult {
 	results := make([]ContextResult, len(names))
 	var (
 		group errgroup.Group
@@ -31,11 +34,11 @@ func Contexts(ctx context.Context, names []string, load func(name string) (*rest
 	)
 	group.SetLimit(parallelScans)
 	for i, name := range names {
-		config, err := load(name)
+		access, err := load(name)
 		group.Go(func() error {
 			result := ContextResult{Context: name}
 			if err == nil {
-				result.Result, err = Cluster(ctx, observe.NewCollection(false), config)
+				result.Result, err = Cluster(ctx, observe.NewCollection(false), access, config)
 			}
 			if err != nil {
 				result.Error = err.Error()

@@ -48,7 +48,7 @@ func CheckCaseFolder(dir string) error {
 func ExportCase(dir string, objects *observe.Collection, result *Result) error {
 	snapshot := objects.Snapshot()
 	var manifests, version, expected bytes.Buffer
-	for _, object := range append(anonymousObjects(&snapshot), anonymousNodes(objects.WholeNodes())...) {
+	for _, object := range append(anonymousObjects(&snapshot), anonymousNodes(objects.WholeNodes(), snapshot.Slices.Value)...) {
 		if err := appendManifest(&manifests, object); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/cluster-census/census/internal/assess"
 	"github.com/cluster-census/census/internal/dump"
 	"github.com/cluster-census/census/internal/facts"
 	"github.com/cluster-census/census/internal/kube"
@@ -28,10 +29,15 @@ type Result struct {
 	Unknown []string `json:"-"`
 	// Warnings say what the scan could not see.
 	Warnings []string `json:"-"`
+	// FailedRules counts the configuration's rules that gave no value.
+	FailedRules int `json:"-"`
 }
 
 // Files scans saved objects. The collection is left holding them.
-func Files(ctx context.Context, objects *observe.Collection, paths []string, stdin io.Reader) (*Result, error) {
+func Files(ctx context.Context, objects *observe.Collection, paths []string, stdin io.Reader, config census.AppliedConfig) (*Result, error) {
+	if assess.NeedsPods(&config.Spec) {
+		objects.ReadPods()
+	}
 	if err := dump.Read(ctx, objects, paths, stdin); err != nil {
 		return nil, err
 	}
@@ -44,7 +50,10 @@ func Files(ctx context.Context, objects *observe.Collection, paths []string, std
 	if i := slices.IndexFunc(snapshot.Nodes.Value, func(n *facts.Node) bool { return n.Ready == "" && n.CPU.IsZero() }); i >= 0 {
 		missing = append(missing, fmt.Sprintf("the node %q has no status, so its file may be cut off; save it again", snapshot.Nodes.Value[i].Name))
 	}
-	result := Evaluate(&snapshot, missing...)
+	result := Evaluate(&snapshot, config, missing...)
+	if objects.ReadsPods() && objects.PodCount() == 0 {
+		result.Warnings = append(result.Warnings, "the input has no pods, so the scores count everything as free; add the output of kubectl get pods -A -o json")
+	}
 	if len(snapshot.Nodes.Value) == 0 {
 		result.Warnings = append(result.Warnings, "the input has no nodes; if the cluster has some, add the output of kubectl get nodes -o json")
 	}
@@ -56,26 +65,34 @@ func Files(ctx context.Context, objects *observe.Collection, paths []string, std
 }
 
 // Cluster scans a live cluster. The collection is left holding its objects.
-func Cluster(ctx context.Context, objects *observe.Collection, config *rest.Config) (*Result, error) {
-	if err := objects.ReadCluster(ctx, config); err != nil {
+func Cluster(ctx context.Context, objects *observe.Collection, access *rest.Config, config census.AppliedConfig) (*Result, error) {
+	if assess.NeedsPods(&config.Spec) {
+		objects.ReadPods()
+	}
+	if err := objects.ReadCluster(ctx, access); err != nil {
 		return nil, err
 	}
 	snapshot := objects.Snapshot()
-	return Evaluate(&snapshot), nil
+	return Evaluate(&snapshot, config), nil
 }
 
-// Evaluate takes an agent's steps, with nothing published before. The condition
-// has no time, so that equal objects give equal output.
-func Evaluate(snapshot *facts.Snapshot, problems ...string) *Result {
-	observed := facts.Observe(snapshot)
-	settled := facts.Settle(facts.Published{}, observed, time.Time{}, facts.DefaultSettleTime)
-	result := &Result{Claims: settled.Values, Warnings: slices.Concat(problems, facts.Problems(snapshot, observed))}
-	facts.UpdateInventory(&result.Inventory, snapshot, settled, nil)
-	result.Inventory.Conditions = []metav1.Condition{kube.ObservedCondition(result.Warnings)}
-	for _, name := range slices.Sorted(maps.Keys(observed)) {
-		if observed[name].Err != nil {
-			result.Unknown = append(result.Unknown, name)
-		}
+// Evaluate takes an agent's steps, with nothing published before and no one else's
+// claims. The conditions have no time, so that equal objects give equal output.
+func Evaluate(snapshot *facts.Snapshot, config census.AppliedConfig, problems ...string) *Result {
+	assessment := (&assess.Assessor{SettleTime: facts.DefaultSettleTime}).Assess(*snapshot, config, facts.Published{}, time.Time{})
+	problems = slices.Concat(problems, assessment.Problems)
+	withheld := facts.Withhold(assessment.Values, nil, facts.FreeSlots(assessment.Values, nil, &config.Spec), &config.Spec)
+	result := &Result{
+		Claims: assessment.Values, Unknown: assessment.Unknown, FailedRules: len(assessment.RuleProblems),
+		Warnings: slices.Concat(problems, assessment.RuleProblems, facts.ExplainWithheld(withheld)),
+	}
+	assessment.UpdateInventory(&result.Inventory, nil)
+	result.Inventory.WithheldClaims = withheld
+	maps.DeleteFunc(result.Claims, func(name, _ string) bool { return slices.Contains(withheld, name) })
+
+	result.Inventory.Conditions = []metav1.Condition{kube.ObservedCondition(problems)}
+	if config.Name != "" {
+		result.Inventory.Conditions = append(result.Inventory.Conditions, kube.ConfiguredCondition(config.Name, assessment.RuleProblems))
 	}
 	return result
 }

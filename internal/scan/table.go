@@ -66,6 +66,9 @@ func (r *Result) details(explain bool) [][]string {
 		rows = append(rows, row[:len(rows[0])])
 	}
 	for _, fact := range r.Inventory.Facts {
+		if slices.Contains(r.Inventory.WithheldClaims, fact.Name) {
+			fact.Value += " (withheld)"
+		}
 		add(fact.Name, fact.Value, fact.Evidence)
 	}
 	for _, name := range r.Unknown {
@@ -79,9 +82,9 @@ func (r *Result) details(explain bool) [][]string {
 	return rows
 }
 
-// WriteTable prints a summary line and then every claim.
+// WriteTable prints a summary line, every claim, and the rest of the inventory.
 func (r *Result) WriteTable(w io.Writer, explain bool) error {
-	return terminal.WriteTables(w, [][]string{summaryHeader, r.summary()}, r.details(explain))
+	return terminal.WriteTables(w, append([][][]string{{summaryHeader, r.summary()}, r.details(explain)}, InventoryTables(&r.Inventory)...)...)
 }
 
 // WriteContextTable prints a row for each context, and with explain each one's evidence below.

@@ -5,10 +5,12 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	claimclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
@@ -80,13 +82,19 @@ func connect(ctx context.Context, config Config) (options publish.Options, lease
 		return options, nil, fmt.Errorf("the Spoke config: %w", err)
 	}
 
-	if config.Hosting == nil {
-		leases, err = coordinationclient.NewForConfigAndClient(spoke, client)
-	} else {
-		leases, err = coordinationclient.NewForConfig(kube.Tune(config.Hosting, component, qps))
+	// The Lease and the configuration are where the agent runs.
+	home := spoke
+	if config.Hosting != nil {
+		home = kube.Tune(config.Hosting, component, qps)
+		if client, err = rest.HTTPClientFor(home); err != nil {
+			return options, nil, fmt.Errorf("the Hosting config: %w", err)
+		}
 	}
-	if err != nil {
+	leases, err = coordinationclient.NewForConfigAndClient(home, client)
+	core, coreErr := coreclient.NewForConfigAndClient(home, client)
+	if err := errors.Join(err, coreErr); err != nil {
 		return options, nil, fmt.Errorf("the config for the Lease: %w", err)
 	}
+	options.Config = publish.WatchConfigMap(core, config.Namespace)
 	return options, leases, nil
 }

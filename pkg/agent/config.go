@@ -18,11 +18,11 @@ type Config struct {
 	// Hub and Spoke reach the hub and the cluster to describe. Run does not change them.
 	Hub, Spoke *rest.Config
 
-	// Namespace is the add-on's install namespace, which holds its Lease. The
-	// default is open-cluster-management-agent-addon.
+	// Namespace is the add-on's install namespace, which holds its Lease and its
+	// configuration. The default is open-cluster-management-agent-addon.
 	Namespace string
-	// SettleTime is how long a loss must last before a claim follows it. The
-	// default is five minutes.
+	// SettleTime is how long a loss must last before a claim follows it, unless an
+	// InventoryConfig says otherwise. The default is five minutes.
 	SettleTime time.Duration
 
 	// Host embeds the agent in a program that already watches the spoke.

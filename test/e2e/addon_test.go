@@ -78,7 +78,7 @@ func TestAddOnFromEnableToDisable(t *testing.T) {
 	expect.Eventually(t, func() error {
 		return expect.Equal("4.16", claims(t, spoke)["openshiftversion-major-minor"].Spec.Value)
 	})
-	expect.Eventually(t, func() error { return expect.Equal(13, len(view.ManagedCluster().Status.ClusterClaims)) })
+	expect.Eventually(t, func() error { return expect.Equal(19, len(view.ManagedCluster().Status.ClusterClaims)) })
 	if bed.OCM != nil {
 		expectSelected(view, map[string]string{facts.ClaimProduct: "OpenShift", facts.ClaimRegion: "westeurope"})
 		output, err := bed.OCM.Clusteradm(t.Context(), bed.Hub.Cluster, "get", "addon", "census", "--clusters", view.Name)

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -72,7 +73,7 @@ func TestFiveThousandNodesReachTheHub(t *testing.T) {
 	enable(view, testbed.AddOn(view.Name))
 
 	expect.Eventually(t, func() error {
-		return expect.Equal(&census.NodeCounts{Total: 5000, Ready: 4999, Schedulable: 4999, ControlPlane: 1, Workers: 4998}, view.Inventory().Status.Nodes)
+		return expect.Equal(&census.NodeCounts{Total: 5000, Ready: 4999, Schedulable: 4999, Usable: 4999, ControlPlane: 1, Workers: 4998}, view.Inventory().Status.Nodes)
 	})
 	installed := view.Inventory().Status.Capacity.Installed
 	expect.NoError(t, expect.Equal([]string{"20k", "80000Gi"}, []string{new(installed["cpu"]).String(), new(installed["memory"]).String()}))
@@ -119,17 +120,49 @@ func BenchmarkNotReady(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(delays[len(delays)/2], "median-s")
 			b.ReportMetric(delays[len(delays)-1], "worst-s")
-			reportPeakMemory(b, spoke.Kubelet.Pods(agentName)[0].PID())
+			b.ReportMetric(peakMemory(b, spoke.Kubelet.Pods(agentName)[0].PID()), "agent-peak-MiB")
 		})
 	}
 }
 
-// reportPeakMemory reports nothing on a system without /proc.
-func reportPeakMemory(b *testing.B, pid int) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	if match := regexp.MustCompile(`VmHWM:\s+(\d+) kB`).FindSubmatch(status); match != nil {
-		kib, err := strconv.ParseFloat(string(match[1]), 64)
-		expect.NoError(b, err)
-		b.ReportMetric(kib/1024, "agent-peak-MiB")
+// peakMemory returns MiB. It needs /proc.
+func peakMemory(b *testing.B, pid int) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	expect.NoError(b, err)
+	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s+(\d+) kB`).FindSubmatch(status)[1]), 64)
+	expect.NoError(b, err)
+	return kib / 1024
+}
+
+// BenchmarkPodRequests measures how much an agent grows when it starts to watch 100,000 pods.
+func BenchmarkPodRequests(b *testing.B) {
+	look := fixture.EKS(1000)
+	spoke, view := addSpoke(b, "bench-pods", look)
+	expect.NoError(b, spoke.Apply(b.Context(), fixture.DefaultAccount()))
+	group, ctx := errgroup.WithContext(b.Context())
+	group.SetLimit(32)
+	for i := range 100_000 {
+		group.Go(func() error {
+			return spoke.Client.Create(ctx, fixture.Pod(fmt.Sprintf("checkout-service-7d9c5b6f4d-%06d", i), look.Nodes[i%1000].Name, "30m", "128Mi"))
+		})
 	}
+	expect.NoError(b, group.Wait())
+	config := &census.InventoryConfig{ObjectMeta: metav1.ObjectMeta{Namespace: view.Name, Name: "pods"}}
+	expect.NoError(b, view.Hub.Create(b.Context(), config))
+	addOn := testbed.AddOn(view.Name)
+	addOn.Spec.Configs = inventoryConfigs(config)
+	enable(view, addOn)
+
+	pid := spoke.Kubelet.Pods(agentName)[0].PID()
+	before := peakMemory(b, pid)
+	for b.Loop() {
+		for _, step := range []struct {
+			on     bool
+			memory int32
+		}{{false, 20}, {true, 1}} {
+			testbed.Patch(b, view.Hub, config, fmt.Sprintf(`{"spec":{"podRequests":%t}}`, step.on))
+			expect.Eventually(b, func() error { return expect.Equal(step.memory, view.Scores()["memory"]) })
+		}
+	}
+	b.ReportMetric(peakMemory(b, pid)-before, "more-peak-MiB")
 }

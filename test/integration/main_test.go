@@ -23,6 +23,7 @@ import (
 
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/pkg/agent"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/controlplane"
@@ -34,6 +35,9 @@ import (
 
 // quietTime is longer than the agent's longest pause before a follow-up request.
 const quietTime = 4 * time.Second
+
+// defaults is the configuration of a cluster that has no InventoryConfig.
+var defaults census.AppliedConfig
 
 // bed's hub runs the chart's manager. It has no klusterlets, so it delivers no agent.
 var bed *testbed.Bed

@@ -187,11 +187,13 @@ func TestEveryCaseReadsTheSameLiveAsFromFiles(t *testing.T) {
 		dir := filepath.Dir(path)
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			saved := observe.NewCollection(false)
-			_, err := scan.Files(t.Context(), saved, []string{dir}, nil)
+			_, err := scan.Files(t.Context(), saved, []string{dir}, nil, defaults)
 			expect.NoError(t, err)
 			snapshot := saved.Snapshot()
-			snapshot.KubeSystemUID.Value = string(kubeSystem.UID) // The server picks it.
-			want := scan.Evaluate(&snapshot)
+			snapshot.KubeSystemUID.Value = string(kubeSystem.UID)      // The server picks it.
+			snapshot.APIs.Value.Groups.Insert(observe.KindSlice.Group) // And serves these.
+			snapshot.APIs.Value.SliceVersion = "v1"
+			want := scan.Evaluate(&snapshot, defaults)
 
 			loadCase(t, cluster, dir)
 			version, err := os.ReadFile(path)
@@ -202,10 +204,10 @@ func TestEveryCaseReadsTheSameLiveAsFromFiles(t *testing.T) {
 			// Discovery follows the CRDs a moment later.
 			expect.Eventually(t, func() error {
 				live := observe.NewCollection(false)
-				got, err := scan.Cluster(t.Context(), live, config)
+				got, err := scan.Cluster(t.Context(), live, config, defaults)
 				return errors.Join(err, expect.Equal(want, got), expect.Equal(snapshot.APIs, live.Snapshot().APIs))
 			})
-			expect.NoError(t, expect.Equal(want, scan.Evaluate(firstSnapshot(t, config))))
+			expect.NoError(t, expect.Equal(want, scan.Evaluate(firstSnapshot(t, config), defaults)))
 		})
 	}
 }
@@ -250,7 +252,7 @@ func firstSnapshot(t *testing.T, config *rest.Config) *facts.Snapshot {
 			first.CompareAndSwap(nil, &snapshot)
 			cancel()
 		}
-	})
+	}, func() {})
 	expect.NoError(t, expect.True(first.Load() != nil, "no snapshot"))
 	return first.Load()
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,10 +42,10 @@ func StartForTest(t testing.TB, values ...string) *Bed {
 }
 
 // AgentAccount gives a cluster the agent's shipped RBAC, and returns the agent's credentials.
-func AgentAccount(t testing.TB, cluster *controlplane.Cluster) *rest.Config {
+func AgentAccount(t testing.TB, cluster *controlplane.Cluster, more ...rbacv1.PolicyRule) *rest.Config {
 	t.Helper()
 	objects := []client.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: addon.DefaultNamespace}}}
-	for _, object := range delivery.SpokeRBAC(addon.DefaultNamespace) {
+	for _, object := range delivery.SpokeRBAC(addon.DefaultNamespace, more...) {
 		objects = append(objects, object.(client.Object))
 	}
 	expect.NoError(t, cluster.Apply(t.Context(), objects...))

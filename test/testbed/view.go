@@ -1,6 +1,8 @@
 package testbed
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -98,4 +101,24 @@ func (v HubView) SetAvailable(status metav1.ConditionStatus) {
 		meta.SetStatusCondition(&cluster.Status.Conditions, metav1.Condition{Type: clusterv1.ManagedClusterConditionAvailable, Status: status, Reason: "Test"})
 		return v.Hub.Status().Update(v.T.Context(), cluster)
 	})
+}
+
+// Scores reads the AddOnPlacementScore.
+func (v HubView) Scores() map[string]int32 {
+	scores := map[string]int32{}
+	for _, item := range expect.Get[clusterv1alpha1.AddOnPlacementScore](v.T, v.Hub, v.Name, addon.Name).Status.Scores {
+		scores[item.Name] = item.Value
+	}
+	return scores
+}
+
+// CensusLabels returns the ManagedCluster's labels under census's prefix, without it.
+func (v HubView) CensusLabels() (labels []string) {
+	for key := range v.ManagedCluster().Labels {
+		if name, ok := strings.CutPrefix(key, census.SchemeGroupVersion.Group+"/"); ok {
+			labels = append(labels, name)
+		}
+	}
+	slices.Sort(labels)
+	return labels
 }

@@ -43,6 +43,10 @@ serviceMonitor:
 # The spec of an AddOnDeploymentConfig that is every cluster's default.
 agentConfig: {}
 
+# The InventoryConfig that is every cluster's default, as {namespace: ..., name: ...}.
+# Agents wait until it exists.
+inventoryConfig: {}
+
 installStrategy:
   # Manual: census runs where you enable it.
   # Placements: OCM enables it on the clusters that these select, and disables it on all others.
@@ -58,6 +62,8 @@ installStrategy:
   #   agentConfig: {}
   #   # Or AddOnDeploymentConfigs of your own, as [{namespace: ..., name: ...}].
   #   configs: []
+  #   # In place of the inventoryConfig above, for these clusters.
+  #   inventoryConfig: {}
 
 # Other products install the ManagedClusterInfo CRD too, and theirs is left alone.
 #   Auto: install or update it if the hub has none, or has ours. helm template cannot see the hub, and leaves it out.
@@ -76,3 +82,5 @@ selfManagement:
   # For a hub that is a standalone control plane: a Secret in the release's
   # namespace whose key "kubeconfig" reaches that cluster.
   kubeconfigSecret: ""
+  # Let the manager read that cluster's pods, for an InventoryConfig with podRequests.
+  podRequests: false

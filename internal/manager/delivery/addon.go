@@ -4,6 +4,7 @@ package delivery
 
 import (
 	"context"
+	"slices"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/assess"
 	"github.com/cluster-census/census/internal/informer"
 )
 
@@ -32,8 +34,9 @@ type AddOn struct {
 
 	RoleBindings       rbacclient.RoleBindingsGetter
 	CachedRoleBindings rbaclisters.RoleBindingLister
-	// DeploymentConfigs holds unstructured objects, as the framework's own controllers need.
-	DeploymentConfigs, ManagementAddOns informer.Cache
+	ManagementAddOns   informer.Cache
+	// These hold unstructured objects, as the framework's own controllers need.
+	DeploymentConfigs, InventoryConfigs informer.Cache
 }
 
 // GetAgentAddonOptions describes the add-on to the framework.
@@ -41,7 +44,7 @@ func (a *AddOn) GetAgentAddonOptions() agent.AgentAddonOptions {
 	return agent.AgentAddonOptions{
 		AddonName:           addon.Name,
 		HealthProber:        &agent.HealthProber{Type: agent.HealthProberTypeLease},
-		SupportedConfigGVRs: []schema.GroupVersionResource{utils.AddOnDeploymentConfigGVR},
+		SupportedConfigGVRs: []schema.GroupVersionResource{utils.AddOnDeploymentConfigGVR, addon.InventoryConfigs},
 		// Otherwise an agent could start before its configuration is resolved.
 		ConfigCheckEnabled:    true,
 		AgentInstallNamespace: a.publishedNamespace,
@@ -81,6 +84,10 @@ func (a *AddOn) Manifests(ctx context.Context, _ *clusterv1.ManagedCluster, addO
 	if err != nil {
 		return nil, err
 	}
+	config, err := a.inventoryConfig(addOn)
+	if err != nil {
+		return nil, err
+	}
 	var workloads []runtime.Object
 	// The agent must be gone before the clean-up, or it would put its claims back.
 	if s.cluster != a.SelfManagedCluster && addOn.DeletionTimestamp == nil {
@@ -91,8 +98,14 @@ func (a *AddOn) Manifests(ctx context.Context, _ *clusterv1.ManagedCluster, addO
 	}
 
 	objects := []runtime.Object{sharedNamespace(s.namespace)}
-	if len(workloads) > 0 {
+	if len(workloads) > 0 && assess.NeedsPods(&config.Spec) {
+		objects = append(objects, SpokeRBAC(s.namespace, PodRule)...)
+	} else if len(workloads) > 0 {
 		objects = append(objects, SpokeRBAC(s.namespace)...)
+	}
+	if addOn.DeletionTimestamp == nil {
+		// It comes before the agent, which would otherwise start on the defaults.
+		workloads = slices.Insert(workloads, 0, runtime.Object(ConfigMap(s.namespace, config)))
 	}
 	if len(s.ProxyConfig.CABundle) > 0 {
 		workloads = append(workloads, proxyCA(s))

@@ -149,11 +149,11 @@ func TestWhatIsDeliveredWhere(t *testing.T) {
 		self, hosted, disabling  bool
 		wantSpoke, wantOnHosting string
 	}{
-		"default":                {spec: "{}", wantSpoke: "Namespace " + rights + " Deployment"},
-		"self-managed":           {spec: "{}", self: true, hosted: true, wantSpoke: "Namespace"},
-		"self-managed, clean-up": {spec: cleanUp, self: true, wantSpoke: "Namespace " + rights + " Job"},
+		"default":                {spec: "{}", wantSpoke: "Namespace " + rights + " ConfigMap Deployment"},
+		"self-managed":           {spec: "{}", self: true, hosted: true, wantSpoke: "Namespace ConfigMap"},
+		"self-managed, clean-up": {spec: cleanUp, self: true, wantSpoke: "Namespace " + rights + " ConfigMap Job"},
 		"cleaning up":            {spec: cleanUp, disabling: true, wantSpoke: "Namespace " + rights + " Job"},
-		"hosted":                 {spec: "{}", hosted: true, wantSpoke: "Namespace " + rights, wantOnHosting: "Deployment Namespace ServiceAccount Role RoleBinding"},
+		"hosted":                 {spec: "{}", hosted: true, wantSpoke: "Namespace " + rights, wantOnHosting: "ConfigMap Deployment Namespace ServiceAccount Role RoleBinding"},
 	} {
 		a, addOn := configured(t, c.spec)
 		if c.self {

@@ -5,22 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/cert"
 	"open-cluster-management.io/addon-framework/pkg/addonfactory"
 	"open-cluster-management.io/addon-framework/pkg/utils"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 
 	"github.com/cluster-census/census/internal/addon"
-	"github.com/cluster-census/census/internal/informer"
 )
 
 // settings are everything that shapes one cluster's manifests.
@@ -32,41 +27,6 @@ type settings struct {
 	image, pullSecret string
 	logLevel          uint64
 	removeClaims      bool
-}
-
-// deploymentConfig returns the AddOnDeploymentConfig that OCM chose for the add-on, or an empty one.
-func (a *AddOn) deploymentConfig(addOn *addonv1beta1.ManagedClusterAddOn) (*addonv1beta1.AddOnDeploymentConfig, error) {
-	config, resource := &addonv1beta1.AddOnDeploymentConfig{}, utils.AddOnDeploymentConfigGVR
-	_, reference := utils.GetAddOnConfigRef(addOn.Status.ConfigReferences, resource.Group, resource.Resource)
-	if reference.DesiredConfig == nil {
-		return config, nil
-	}
-	chosen := addonv1beta1.AddOnConfig{ConfigGroupResource: reference.ConfigGroupResource, ConfigReferent: reference.DesiredConfig.ConfigReferent}
-	key := cache.NewObjectName(chosen.Namespace, chosen.Name).String()
-	// The spoke can write the status, and must not get just any config on the hub that way.
-	if !slices.Contains(a.offeredConfigs(addOn), chosen) {
-		return nil, fmt.Errorf("the AddOnDeploymentConfig %s is no longer listed for this add-on; waiting for OCM to choose again", key)
-	}
-	stored := informer.Get[*unstructured.Unstructured](a.DeploymentConfigs, key)
-	if stored == nil {
-		return nil, fmt.Errorf("the AddOnDeploymentConfig %s does not exist; create it, or remove it from the add-on's configs", key)
-	}
-	// An edit must reach each cluster in its turn of a rollout, and not before.
-	if hash, err := utils.GetSpecHash(stored); addOn.DeletionTimestamp == nil && (err != nil || hash != reference.DesiredConfig.SpecHash) {
-		return nil, fmt.Errorf("the AddOnDeploymentConfig %s has changed; waiting for OCM to roll it out here", key)
-	}
-	return config, runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, config)
-}
-
-func (a *AddOn) offeredConfigs(addOn *addonv1beta1.ManagedClusterAddOn) []addonv1beta1.AddOnConfig {
-	offered := slices.Clone(addOn.Spec.Configs)
-	if fleet := informer.Get[*addonv1beta1.ClusterManagementAddOn](a.ManagementAddOns, addon.Name); fleet != nil {
-		offered = append(offered, fleet.Spec.DefaultConfigs...)
-		for _, placement := range fleet.Spec.InstallStrategy.Placements {
-			offered = append(offered, placement.Configs...)
-		}
-	}
-	return offered
 }
 
 // InstallNamespace is where the agent runs, and so where the klusterlet must put
@@ -104,8 +64,8 @@ func (a *AddOn) hostingCluster(addOn *addonv1beta1.ManagedClusterAddOn) string {
 
 // settings refuses a bad value, which leaves the running agent as it is.
 func (a *AddOn) settings(addOn *addonv1beta1.ManagedClusterAddOn) (*settings, error) {
-	config, err := a.deploymentConfig(addOn)
-	if err != nil {
+	config := &addonv1beta1.AddOnDeploymentConfig{}
+	if err := a.chosenConfig(addOn, utils.AddOnDeploymentConfigGVR, "AddOnDeploymentConfig", a.DeploymentConfigs, config); err != nil {
 		return nil, err
 	}
 	s := &settings{

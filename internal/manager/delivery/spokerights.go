@@ -18,6 +18,7 @@ func watchRule(group, resource string, names ...string) rbacv1.PolicyRule {
 // spokeRules are repeated in the chart, for self-management.
 var spokeRules = []rbacv1.PolicyRule{
 	watchRule("", "nodes"),
+	watchRule("resource.k8s.io", "resourceslices"),
 	watchRule("", "namespaces", "kube-system"),
 	// A Role cannot grant these: their namespaces exist on some clusters only.
 	watchRule("", "configmaps", "console-config", "kube-root-ca.crt", "microshift-version", "rosa-brand-logo"),
@@ -41,8 +42,11 @@ var leaseRule = rbacv1.PolicyRule{
 	Verbs: []string{"create", "patch"},
 }
 
+// PodRule is granted only for an InventoryConfig with podRequests.
+var PodRule = watchRule("", "pods")
+
 // SpokeRBAC returns the agent's service account and its rights on the spoke.
-func SpokeRBAC(namespace string) []runtime.Object {
+func SpokeRBAC(namespace string, more ...rbacv1.PolicyRule) []runtime.Object {
 	kind := func(kind string) metav1.TypeMeta {
 		return metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind}
 	}
@@ -52,9 +56,9 @@ func SpokeRBAC(namespace string) []runtime.Object {
 	subjects := []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: agentName, Namespace: namespace}}
 	return []runtime.Object{
 		&corev1.ServiceAccount{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ServiceAccount"}, ObjectMeta: objectMeta(namespace, agentName)},
-		&rbacv1.ClusterRole{TypeMeta: kind("ClusterRole"), ObjectMeta: objectMeta("", spokeRole), Rules: spokeRules},
+		&rbacv1.ClusterRole{TypeMeta: kind("ClusterRole"), ObjectMeta: objectMeta("", spokeRole), Rules: append(more, spokeRules...)},
 		&rbacv1.ClusterRoleBinding{TypeMeta: kind("ClusterRoleBinding"), ObjectMeta: objectMeta("", spokeRole), RoleRef: role("ClusterRole"), Subjects: subjects},
-		&rbacv1.Role{TypeMeta: kind("Role"), ObjectMeta: objectMeta(namespace, spokeRole), Rules: []rbacv1.PolicyRule{leaseRule}},
+		&rbacv1.Role{TypeMeta: kind("Role"), ObjectMeta: objectMeta(namespace, spokeRole), Rules: []rbacv1.PolicyRule{leaseRule, watchRule("", "configmaps", addon.ConfigMap)}},
 		&rbacv1.RoleBinding{TypeMeta: kind("RoleBinding"), ObjectMeta: objectMeta(namespace, spokeRole), RoleRef: role("Role"), Subjects: subjects},
 	}
 }

@@ -3,14 +3,16 @@
 package hubobjects
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
+	scoreclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/cluster-census/census/internal/controller"
@@ -26,10 +28,11 @@ const workers = 4
 // Controller reconciles by cluster name. Its informers must have synced before it runs.
 type Controller struct {
 	ClusterClient clusterclient.ManagedClusterInterface
+	ScoreClient   scoreclient.AddOnPlacementScoresGetter
 	Client        clientset.Interface
 	// Infos must use TrimInfo.
-	Clusters, Infos, Inventories, AddOns cache.SharedInformer
-	WorkManager                          WorkManager
+	Clusters, Infos, Inventories, AddOns, Scores cache.SharedInformer
+	WorkManager                                  WorkManager
 	// CopyClientConfig lets a spoke set its own API URL and CA on the hub.
 	CopyClientConfig bool
 }
@@ -61,7 +64,7 @@ func (c *Controller) Run(ctx context.Context) error {
 	}
 	var errs []error
 	for source, enqueue := range map[cache.SharedInformer]func(metav1.Object){
-		c.Clusters: byName, c.Infos: byName, c.Inventories: byName, c.AddOns: byCluster,
+		c.Clusters: byName, c.Infos: byName, c.Inventories: byName, c.AddOns: byCluster, c.Scores: byCluster,
 		c.WorkManager.AddOns: byCluster, c.WorkManager.Works: byCluster, c.WorkManager.ManagementAddOn: everyCluster,
 	} {
 		if _, err := source.AddEventHandler(informer.OnChange(enqueue)); err != nil {
@@ -93,32 +96,49 @@ func (c *Controller) sync(ctx context.Context, name string) error {
 	})
 	errs := []error{kube.Failed("write the ClusterInventory", inventoryErr)}
 
-	updatedCondition := &metav1.Condition{
-		Type: census.ConditionClusterUpdated, Status: metav1.ConditionTrue, Reason: "Yielded",
-		Message: "work-manager's hub controller keeps the ManagedClusterInfo and the ManagedCluster's labels and capacity",
-	}
+	cluster, update := c.keepSetLabels(ctx, cluster, inventory)
+	errs = append(errs, update.err)
+	updatedCondition := new(update.condition())
 	if !c.WorkManager.runsOnHub(cluster) {
 		var err error
-		updatedCondition, err = c.keepInfo(ctx, cluster, info, inventory)
+		updatedCondition, err = c.keepInfo(ctx, cluster, info, inventory, update)
 		errs = append(errs, err)
+	} else if kube.IsStale(update.err) {
+		updatedCondition = nil
+	} else if updatedCondition.Status == metav1.ConditionTrue {
+		updatedCondition.Reason = "Yielded"
+		updatedCondition.Message = "work-manager's hub controller keeps the ManagedClusterInfo and the labels and capacity that both know"
 	}
 
 	if inventory != nil {
-		updated := inventory.DeepCopy()
-		mirrorConditions(&updated.Status.Conditions, cluster)
-		meta.SetStatusCondition(&updated.Status.Conditions, c.maintained(name))
-		if updatedCondition != nil {
-			meta.SetStatusCondition(&updated.Status.Conditions, *updatedCondition)
-		}
-		_, err := kube.Patch(ctx, inventories, inventory, updated, "status")
-		errs = append(errs, kube.Failed("write the ClusterInventory's status", err))
+		errs = append(errs, c.keepInventoryStatus(ctx, cluster, inventory, updatedCondition))
 	}
 	return errors.Join(errs...)
 }
 
+// keepInventoryStatus writes the hub's conditions, and the scores, which follow one of them.
+func (c *Controller) keepInventoryStatus(ctx context.Context, cluster *clusterv1.ManagedCluster, inventory *census.ClusterInventory, updatedCondition *metav1.Condition) error {
+	addOn, updated := c.enabledAddOn(cluster.Name), inventory.DeepCopy()
+	conditions := &updated.Status.Conditions
+	mirrorConditions(conditions, cluster)
+	meta.SetStatusCondition(conditions, c.maintained(cluster.Name))
+	meta.SetStatusCondition(conditions, current(cluster, addOn, &inventory.Status))
+	meta.SetStatusCondition(conditions, claimsReported(cluster, inventory))
+	if updatedCondition != nil {
+		meta.SetStatusCondition(conditions, *updatedCondition)
+	}
+	_, err := kube.Patch(ctx, c.Client.CensusV1alpha1().ClusterInventories(cluster.Name), inventory, updated, "status")
+
+	var owner *metav1.OwnerReference
+	if addOn != nil {
+		owner = &metav1.OwnerReference{APIVersion: addonv1beta1.GroupVersion.String(), Kind: "ManagedClusterAddOn", Name: addOn.Name, UID: addOn.UID}
+	}
+	return errors.Join(kube.Failed("write the ClusterInventory's status", err), c.keepScores(ctx, updated, owner))
+}
+
 // keepInfo keeps the ManagedClusterInfo and copies from it into the ManagedCluster.
 // It returns how the copying went, or nil when that is not known yet.
-func (c *Controller) keepInfo(ctx context.Context, cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo, inventory *census.ClusterInventory) (*metav1.Condition, error) {
+func (c *Controller) keepInfo(ctx context.Context, cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo, inventory *census.ClusterInventory, earlier clusterUpdate) (*metav1.Condition, error) {
 	infos := c.Client.ClusterInfoV1beta1().ManagedClusterInfos(cluster.Name)
 	info, err := keep(ctx, c.ClusterClient, infos, cluster, info, func(info *clusterinfo.ManagedClusterInfo) {
 		if configs := cluster.Spec.ManagedClusterClientConfigs; len(configs) > 0 && configs[0].URL != "" {
@@ -130,6 +150,7 @@ func (c *Controller) keepInfo(ctx context.Context, cluster *clusterv1.ManagedClu
 	}
 
 	result := c.updateCluster(ctx, cluster, info, inventory)
+	result.refused, result.err = append(result.refused, earlier.refused...), cmp.Or(result.err, earlier.err)
 	updated := info.DeepCopy()
 	updateInfoStatus(&updated.Status, cluster, result.appliedURL)
 	if c.WorkManager.yieldTo(cluster.Name) == "" {
@@ -143,45 +164,4 @@ func (c *Controller) keepInfo(ctx context.Context, cluster *clusterv1.ManagedClu
 		return nil, err
 	}
 	return new(result.condition()), err
-}
-
-// clusterUpdate is how writing to a ManagedCluster went.
-type clusterUpdate struct {
-	// refused says what was not copied, and why.
-	refused    []string
-	appliedURL string
-	err        error
-}
-
-func (c *Controller) updateCluster(ctx context.Context, cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo, inventory *census.ClusterInventory) clusterUpdate {
-	updated := cluster.DeepCopy()
-	result := clusterUpdate{refused: setLabels(updated, &info.Status)}
-	ocp := info.Status.DistributionInfo.OCP
-	url := ""
-	if c.CopyClientConfig && ocp.ManagedClusterClientConfig.URL != "" {
-		if err := setClientConfig(&updated.Spec, ocp); err != nil {
-			result.refused = append(result.refused, err.Error())
-		} else {
-			url = ocp.ManagedClusterClientConfig.URL
-		}
-	}
-	cluster, err := kube.Patch(ctx, c.ClusterClient, cluster, updated)
-	if err == nil {
-		result.appliedURL = url
-	}
-
-	updated = cluster.DeepCopy()
-	result.refused = append(result.refused, setCapacity(updated, info, inventory)...)
-	_, statusErr := kube.Patch(ctx, c.ClusterClient, cluster, updated, "status")
-	if err = errors.Join(err, statusErr); !apierrors.IsNotFound(err) {
-		result.err = kube.Failed("write the ManagedCluster", err)
-	}
-	return result
-}
-
-func (u clusterUpdate) condition() metav1.Condition {
-	if u.err != nil {
-		return kube.Condition(census.ConditionClusterUpdated, "", "", "WriteFailed", append(u.refused, u.err.Error()))
-	}
-	return kube.Condition(census.ConditionClusterUpdated, "Updated", "The ManagedCluster follows what its agent reports", "ValueRefused", u.refused)
 }

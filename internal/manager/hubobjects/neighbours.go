@@ -53,10 +53,18 @@ func (w WorkManager) yieldTo(cluster string) string {
 	return ""
 }
 
+// enabledAddOn returns nil for an add-on that is missing or being removed.
+func (c *Controller) enabledAddOn(cluster string) *addonv1beta1.ManagedClusterAddOn {
+	addOn := informer.Get[*addonv1beta1.ManagedClusterAddOn](c.AddOns, cache.NewObjectName(cluster, addon.Name).String())
+	if addOn == nil || addOn.DeletionTimestamp != nil {
+		return nil
+	}
+	return addOn
+}
+
 // maintained says whether any agent of census is meant to keep the cluster's data current.
 func (c *Controller) maintained(cluster string) metav1.Condition {
-	addOn := informer.Get[metav1.Object](c.AddOns, cache.NewObjectName(cluster, addon.Name).String())
-	if addOn == nil || addOn.GetDeletionTimestamp() != nil {
+	if c.enabledAddOn(cluster) == nil {
 		return metav1.Condition{
 			Type: census.ConditionMaintained, Status: metav1.ConditionFalse, Reason: "AddOnDisabled",
 			Message: "No agent keeps this data current; enable the census add-on for the cluster",

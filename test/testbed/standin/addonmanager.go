@@ -66,28 +66,32 @@ func manageAddOn(ctx context.Context, c, live client.Client, addOn *addonv1beta1
 		return err
 	}
 	return changeStatus(ctx, c, addOn, func() {
-		addOn.Status.ConfigReferences = chooseConfig(&owner, addOn)
+		addOn.Status.ConfigReferences = chooseConfigs(&owner, addOn)
 		setCondition(&addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionConfigured, metav1.ConditionTrue, "ConfigurationsConfigured")
 	})
 }
 
-// chooseConfig prefers the add-on's own config to the default. The add-on's manager adds its hash and generation.
-func chooseConfig(owner *addonv1beta1.ClusterManagementAddOn, addOn *addonv1beta1.ManagedClusterAddOn) []addonv1beta1.ConfigReference {
-	configs := slices.Concat(addOn.Spec.Configs, owner.Spec.DefaultConfigs)
-	if len(configs) == 0 {
-		return nil
-	}
-	chosen := []addonv1beta1.ConfigReference{{
-		ConfigGroupResource: configs[0].ConfigGroupResource,
-		DesiredConfig:       &addonv1beta1.ConfigSpecHash{ConfigReferent: configs[0].ConfigReferent},
-	}}
-	if have := addOn.DeepCopy().Status.ConfigReferences; len(have) > 0 && have[0].DesiredConfig.ConfigReferent == configs[0].ConfigReferent {
-		chosen = have
-	}
-	if defaults := owner.Status.DefaultConfigReferences; len(addOn.Spec.Configs) == 0 {
-		if chosen[0].DesiredConfig.SpecHash = ""; len(defaults) > 0 {
-			chosen[0].DesiredConfig = defaults[0].DesiredConfig
+// chooseConfigs takes one config of each kind, the add-on's own before the default.
+// The add-on's manager adds its hash and generation.
+func chooseConfigs(owner *addonv1beta1.ClusterManagementAddOn, addOn *addonv1beta1.ManagedClusterAddOn) (chosen []addonv1beta1.ConfigReference) {
+	have := addOn.DeepCopy().Status.ConfigReferences
+	for i, config := range slices.Concat(addOn.Spec.Configs, owner.Spec.DefaultConfigs) {
+		ofKind := func(reference addonv1beta1.ConfigReference) bool {
+			return reference.ConfigGroupResource == config.ConfigGroupResource
 		}
+		if slices.ContainsFunc(chosen, ofKind) {
+			continue
+		}
+		reference := addonv1beta1.ConfigReference{
+			ConfigGroupResource: config.ConfigGroupResource, DesiredConfig: &addonv1beta1.ConfigSpecHash{ConfigReferent: config.ConfigReferent},
+		}
+		if j := slices.IndexFunc(have, ofKind); j >= 0 && have[j].DesiredConfig.ConfigReferent == config.ConfigReferent {
+			reference = have[j]
+		}
+		if i >= len(addOn.Spec.Configs) {
+			reference.DesiredConfig = owner.Status.DefaultConfigReferences[i-len(addOn.Spec.Configs)].DesiredConfig
+		}
+		chosen = append(chosen, reference)
 	}
 	return chosen
 }
@@ -98,7 +102,7 @@ func listDefault(owner *addonv1beta1.ClusterManagementAddOn) {
 	owner.Status.DefaultConfigReferences = nil
 	for i, config := range owner.Spec.DefaultConfigs {
 		desired := &addonv1beta1.ConfigSpecHash{ConfigReferent: config.ConfigReferent}
-		if i < len(have) && have[i].DesiredConfig.ConfigReferent == config.ConfigReferent {
+		if i < len(have) && have[i].ConfigGroupResource == config.ConfigGroupResource && have[i].DesiredConfig.ConfigReferent == config.ConfigReferent {
 			desired = have[i].DesiredConfig
 		}
 		owner.Status.DefaultConfigReferences = append(owner.Status.DefaultConfigReferences,

@@ -35,6 +35,13 @@
   namespace: {{ .namespace | quote }}
   name: {{ .name | quote }}
 {{- end }}
+
+{{- define "census.inventoryConfigReference" -}}
+- group: census.open-cluster-management.io
+  resource: inventoryconfigs
+  namespace: {{ .namespace | quote }}
+  name: {{ .name | quote }}
+{{- end }}
 apiVersion: addon.open-cluster-management.io/v1beta1
 kind: ClusterManagementAddOn
 metadata:
@@ -45,8 +52,13 @@ spec:
   addOnMeta:
     displayName: census
     description: Publishes what each cluster is, as ClusterClaims and inventory
-  {{- if .Values.agentConfig }}
+  {{- if or .Values.agentConfig .Values.inventoryConfig }}
   defaultConfigs:
+  {{- end }}
+  {{- with .Values.inventoryConfig }}
+    {{- include "census.inventoryConfigReference" . | nindent 4 }}
+  {{- end }}
+  {{- if .Values.agentConfig }}
     {{- include "census.configReference" (dict "namespace" .Release.Namespace "name" "census") | nindent 4 }}
   {{- end }}
   installStrategy:
@@ -60,13 +72,17 @@ spec:
         rolloutStrategy:
           {{- include "census.rolloutStrategy" . | nindent 10 }}
         {{- end }}
+        {{- if or .agentConfig .configs .inventoryConfig }}
+        configs:
+        {{- end }}
+        {{- with .inventoryConfig }}
+          {{- include "census.inventoryConfigReference" . | nindent 10 }}
+        {{- end }}
         {{- if and .agentConfig .configs }}
         {{- fail (printf "the placement %s has both agentConfig and configs, and a cluster can use only one; remove the other" .name) }}
         {{- else if .agentConfig }}
-        configs:
           {{- include "census.configReference" (dict "namespace" $.Release.Namespace "name" (include "census.placementConfigName" .)) | nindent 10 }}
         {{- else if .configs }}
-        configs:
           {{- range .configs }}
           {{- include "census.configReference" . | nindent 10 }}
           {{- end }}

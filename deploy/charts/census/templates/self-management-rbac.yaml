@@ -7,8 +7,16 @@ metadata:
   labels:
     {{- include "census.labels" . | nindent 4 }}
 rules:
+  {{- if .Values.selfManagement.podRequests }}
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  {{- end }}
   - apiGroups: [""]
     resources: [nodes]
+    verbs: [list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceslices]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [namespaces]
@@ -55,6 +63,10 @@ rules:
     resources: [leases]
     resourceNames: [census]
     verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [census-config]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -230,4 +230,3 @@ const (
 	// RetainedImmutable means that the fact is written once and never changed.
 	RetainedImmutable Retention = "Immutable"
 )
-

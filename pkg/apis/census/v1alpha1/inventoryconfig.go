@@ -51,6 +51,7 @@ type InventoryConfigSpec struct {
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h))+$`
+	// +kubebuilder:validation:XValidation:rule="duration(self) <= duration('24h')",message="give a duration up to 24h, such as 5m"
 	SettleTime *metav1.Duration `json:"settleTime,omitempty"`
 }
 
@@ -62,6 +63,7 @@ type Rule struct {
 	Name string `json:"name"`
 	// Expression is CEL over facts and nodes. It gives a bool, an int, or a string
 	// that is a valid label value; the empty string means no claim.
+	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=4096
 	Expression string `json:"expression"`
 }

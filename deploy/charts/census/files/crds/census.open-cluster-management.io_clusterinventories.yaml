@@ -310,6 +310,7 @@ spec:
                                 Expression is CEL over facts and nodes. It gives a bool, an int, or a string
                                 that is a valid label value; the empty string means no claim.
                               maxLength: 4096
+                              minLength: 1
                               type: string
                             name:
                               description: Name is the claim's name. It cannot be
@@ -336,6 +337,9 @@ spec:
                         maxLength: 32
                         pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h))+$
                         type: string
+                        x-kubernetes-validations:
+                        - message: give a duration up to 24h, such as 5m
+                          rule: duration(self) <= duration('24h')
                     type: object
                 type: object
               facts:

@@ -1,0 +1,16 @@
+# Clusters with 8 or more usable GPUs, most of them H100s, however their cloud spells that.
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: Placement
+metadata:
+  name: by-gpu
+spec:
+  predicates:
+    - requiredClusterSelector:
+        celSelector:
+          celExpressions:
+            - |
+              managedCluster.status.clusterClaims.exists(c,
+                c.name == 'gpu-model.census.open-cluster-management.io' && c.value.lowerAscii().contains('h100'))
+            - |
+              managedCluster.status.clusterClaims.exists(c,
+                c.name == 'gpu-count.census.open-cluster-management.io' && int(c.value) >= 8)

@@ -1,0 +1,98 @@
+package facts
+
+import (
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
+
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+// What scores 100: about 5,000 of the largest nodes. Changing these would reorder clusters in the middle of an upgrade.
+const (
+	fullCores     = 1_000_000
+	fullMemoryGiB = 10_000_000
+	fullGPUs      = 50_000
+)
+
+// Requests is what pods ask of a node.
+type Requests struct {
+	Amounts
+	// GPUs counts what device plugins advertise as GPUs, which may be time slices.
+	GPUs int64
+}
+
+// NewRequests keeps what scores need of one pod's requests.
+func NewRequests(list corev1.ResourceList) Requests {
+	return Requests{amountsOf(list), int64(sumDevices(list, isGPUResource))}
+}
+
+// Plus returns the sum with other, or with a sign of -1 the difference.
+func (r Requests) Plus(sign int64, other Requests) Requests {
+	return Requests{Amounts{r.MilliCPU + sign*other.MilliCPU, r.Memory + sign*other.Memory}, r.GPUs + sign*other.GPUs}
+}
+
+// score is logarithmic, so that 4 cores and 8 differ as clearly as 4,000 and 8,000.
+func score(amount, full float64) int32 {
+	return int32(math.Round(200*min(1, math.Log1p(max(0, amount))/math.Log1p(full)))) - 100
+}
+
+// Scores rates the settled counts, less the pods' requests if those are watched. It returns nil while any is unknown.
+func Scores(s *Snapshot, settled map[string]string) *census.Scores {
+	cores, memory, gpus := Count(settled[ClaimCPU]), Count(settled[ClaimMemory]), Count(settled[ClaimGPUCount])
+	if s.Nodes.Err != nil || s.Requests.Err != nil || cores < 0 || memory < 0 {
+		return nil
+	}
+	rooms := [3]room{}
+	if s.Requests.Value != nil {
+		rooms = roomsOf(s)
+	}
+	return &census.Scores{
+		CPU:    score(rooms[0].free(cores), fullCores),
+		Memory: score(rooms[1].free(memory), fullMemoryGiB),
+		GPU:    score(rooms[2].free(max(0, gpus)), fullGPUs),
+	}
+}
+
+// room is one resource of a cluster.
+type room struct {
+	// usable is what the usable nodes have, and requested what pods take of that.
+	usable, requested float64
+	// stranded is what pods take on nodes that are down or cordoned.
+	stranded float64
+}
+
+func (r *room) add(n *Node, allocatable, requested float64) {
+	switch requested = min(requested, allocatable); {
+	case n.Usable:
+		r.usable += allocatable
+		r.requested += requested
+	case !n.Reserved && !n.Virtual:
+		r.stranded += requested
+	}
+}
+
+// free counts a node that has only just gone, and so its pods, as if it were still there.
+func (r room) free(settled int64) float64 {
+	held := max(0, float64(settled)-math.Floor(r.usable))
+	return float64(settled) - r.requested - min(r.stranded, held)
+}
+
+// roomsOf returns cores, GiB of memory and GPUs.
+func roomsOf(s *Snapshot) (rooms [3]room) {
+	for _, n := range s.Nodes.Value {
+		requests := s.Requests.Value[n.Name]
+		rooms[0].add(n, float64(n.Allocatable.MilliCPU)/1000, float64(requests.MilliCPU)/1000)
+		rooms[1].add(n, float64(n.Allocatable.Memory)/gib, float64(requests.Memory)/gib)
+		var whole, offered float64
+		for _, d := range n.Devices {
+			if d.Type == typeGPU && !d.isPartition() {
+				whole, offered = whole+float64(d.whole()), offered+float64(d.Healthy)
+			}
+		}
+		rooms[2].add(n, whole, whole*float64(requests.GPUs)/max(1, offered))
+	}
+	// Pods take DRA devices through claims, which are not watched, so those count as free.
+	rooms[2].usable = float64(usableGPUs(s).count)
+	return rooms
+}

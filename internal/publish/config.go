@@ -1,0 +1,73 @@
+package publish
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/assess"
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+// ConfigSource gives the cluster's InventoryConfig.
+type ConfigSource interface {
+	// Notify calls changed, until ctx ends, whenever Read may answer differently.
+	Notify(ctx context.Context, changed func())
+	// Read returns a configuration that is never changed; one with no name means the defaults.
+	// On an error the last one stays in effect.
+	Read() (*census.AppliedConfig, error)
+}
+
+// missingConfigError is no problem for an agent that never had a configuration.
+type missingConfigError struct{ what string }
+
+func (e missingConfigError) Error() string {
+	return e.what + " is missing; check the add-on's ManifestWork"
+}
+
+// configMapSource reads the ConfigMap that the add-on's ManifestWork delivers.
+type configMapSource struct {
+	*informer.Source
+	key, what string
+
+	parsed *corev1.ConfigMap
+	config *census.AppliedConfig
+	err    error
+}
+
+// WatchConfigMap returns the source of an agent in that namespace.
+func WatchConfigMap(client coreclient.ConfigMapsGetter, namespace string) ConfigSource {
+	key := cache.NewObjectName(namespace, addon.ConfigMap).String()
+	what := "ConfigMap " + key
+	return &configMapSource{
+		key: key, what: what,
+		Source: informer.Own(informer.New(what, client.ConfigMaps(namespace), &corev1.ConfigMap{}, informer.Options{Name: addon.ConfigMap})),
+	}
+}
+
+func (s *configMapSource) Read() (*census.AppliedConfig, error) {
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
+	configMap := informer.Get[*corev1.ConfigMap](s, s.key)
+	if configMap == nil {
+		return nil, missingConfigError{s.what}
+	}
+	if configMap != s.parsed {
+		s.parsed, s.config = configMap, &census.AppliedConfig{}
+		// Unknown fields are passed over: a newer hub may know more of them.
+		if s.err = json.Unmarshal([]byte(configMap.Data[addon.ConfigKey]), s.config); s.err != nil {
+			s.err = fmt.Errorf("%s has no valid %s; delete it, and its ManifestWork puts it back", s.what, addon.ConfigKey)
+		} else if err := assess.Validate(&s.config.Spec); err != nil {
+			s.err = fmt.Errorf("%s: %s", s.what, kube.Clip(err.Error()))
+		}
+	}
+	return s.config, s.err
+}
