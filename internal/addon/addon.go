@@ -6,6 +6,8 @@ const (
 	Name = "census"
 	// WorkManager names stolostron's add-on, which writes some of the same objects.
 	WorkManager = "work-manager"
+	// CollectorFinalizer keeps a ClusterAccess until the collector has let go of its cluster.
+	CollectorFinalizer = "census.open-cluster-management.io/collector"
 	// DefaultNamespace is where OCM installs add-on agents.
 	DefaultNamespace = "open-cluster-management-agent-addon"
 	// ConfigMap carries the cluster's InventoryConfig to its agent, as JSON under ConfigKey.

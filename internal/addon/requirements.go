@@ -17,6 +17,9 @@ var InventoryConfigs = census.SchemeGroupVersion.WithResource("inventoryconfigs"
 // ConfigAPI is needed by whatever reads those.
 var ConfigAPI = kube.Requirement{Resource: InventoryConfigs, Cure: installCRDs}
 
+// AccessAPI is needed by the collector, and by the manager, which follows its verdicts.
+var AccessAPI = kube.Requirement{Resource: census.SchemeGroupVersion.WithResource("clusteraccesses"), Cure: installCRDs}
+
 // The APIs that census publishes to.
 var (
 	HubAPIs = []kube.Requirement{

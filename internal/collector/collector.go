@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -65,7 +64,7 @@ func Run(ctx context.Context, options Options) error {
 }
 
 func run(ctx context.Context, options Options) error {
-	if err := kube.Require(ctx, options.Hub, "the hub", slices.Concat(addon.OCMAPIs, addon.HubAPIs, addon.ConfigAPIs)...); err != nil {
+	if err := kube.Require(ctx, options.Hub, "the hub", append([]kube.Requirement{addon.AccessAPI, addon.ConfigAPI}, addon.HubAPIs...)...); err != nil {
 		return err
 	}
 	prefix := namePrefix()

@@ -52,8 +52,8 @@ type session struct {
 	plan    atomic.Pointer[plan]
 	// condition is nil until the first try has an outcome.
 	condition atomic.Pointer[metav1.Condition]
-	// nudged asks to try again or check rights now, and doubted says that a read of the nodes failed.
-	nudged, doubted signal
+	// nudged asks to try again or check rights now, and doubted says that a read of nodes or claims failed.
+	nudged, doubted, reconfigured signal
 
 	stopping bool
 	cancel   context.CancelFunc
@@ -77,7 +77,7 @@ func (s signal) clear() {
 }
 
 func (t *term) start(ctx context.Context, cluster string, first plan, views views) *session {
-	s := &session{term: t, views: views, cluster: cluster, nudged: make(signal, 1), doubted: make(signal, 1)}
+	s := &session{term: t, views: views, cluster: cluster, nudged: make(signal, 1), doubted: make(signal, 1), reconfigured: make(signal, 1)}
 	s.plan.Store(&first)
 	ctx, s.cancel = context.WithCancel(klog.NewContext(ctx, klog.FromContext(ctx).WithValues("cluster", cluster)))
 	t.sessions.Go(func() {
@@ -97,6 +97,9 @@ func (s *session) update(next plan) bool {
 	s.plan.Store(&next)
 	if next.target.Token != old.target.Token || !maps.Equal(next.annotations, old.annotations) {
 		s.nudged.send()
+	}
+	if next.configKey != old.configKey || next.config != old.config {
+		s.reconfigured.send()
 	}
 	return true
 }
@@ -147,8 +150,8 @@ func (s *session) try(ctx context.Context, flooded bool) error {
 		Token:    func() string { return s.plan.Load().target.Token },
 		Tunnel:   func(ctx context.Context) (net.Conn, error) { return s.Proxy.Dial(ctx, s.cluster) },
 		MayWrite: func() bool { return s.membership.Remaining(time.Now()) > 0 },
-		Failed: func(path string) {
-			if strings.HasSuffix(path, "/nodes") || strings.Contains(path, "/clusterclaims") {
+		ReadFailed: func(path string) {
+			if strings.HasSuffix(path, "/nodes") || strings.HasSuffix(path, "/clusterclaims") {
 				s.doubted.send()
 			}
 		},

@@ -116,12 +116,17 @@ func describeStuck(kind string, object metav1.Object) string {
 
 // awaitUnmaintained gives the manager a moment to mark the inventories as no longer
 // maintained: those that say they are, and those of the add-ons just removed.
-func (h *Hub) awaitUnmaintained(ctx context.Context, removed []addonv1beta1.ManagedClusterAddOn) {
+// Collected ones count only if the collector has just been stopped.
+func (h *Hub) awaitUnmaintained(ctx context.Context, removed []addonv1beta1.ManagedClusterAddOn, collectorStopped bool) {
 	clusters := sets.New[string]()
 	for _, addOn := range removed {
 		clusters.Insert(addOn.Namespace)
 	}
-	ctx, cancel := context.WithTimeout(ctx, unmaintainedTimeout)
+	timeout := unmaintainedTimeout
+	if collectorStopped {
+		timeout = collectorStoppedTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	err := h.await(ctx, "the inventories to be marked as not maintained", func(ctx context.Context) (string, error) {
 		list, err := h.inventories.ClusterInventories(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
@@ -131,6 +136,9 @@ func (h *Hub) awaitUnmaintained(ctx context.Context, removed []addonv1beta1.Mana
 		var pending []string
 		for _, inventory := range list.Items {
 			condition := meta.FindStatusCondition(inventory.Status.Conditions, census.ConditionMaintained)
+			if condition != nil && condition.Reason == census.ReasonCollected && !collectorStopped {
+				continue
+			}
 			if condition == nil && clusters.Has(inventory.Name) || condition != nil && condition.Status != metav1.ConditionFalse {
 				pending = append(pending, inventory.Name)
 			}

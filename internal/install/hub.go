@@ -41,7 +41,7 @@ type Hub struct {
 	addOns      addonclient.AddonV1beta1Interface
 	clusters    clusterclient.ClusterV1Interface
 	placements  placementclient.ClusterV1beta1Interface
-	inventories censusclient.ClusterInventoriesGetter
+	inventories censusclient.CensusV1alpha1Interface
 }
 
 // NewHub makes the clients, and no request.

@@ -85,10 +85,11 @@ func (h *Hub) disableAll(ctx context.Context, found installation, options Uninst
 		return fmt.Errorf("%w. %s. Bring those clusters online and run census uninstall again. To give up on a cluster and leave its agent there, "+
 			`run kubectl --namespace CLUSTER patch KIND NAME --type merge --patch '{"metadata":{"finalizers":null}}'`, err, manager)
 	}
-	if found.exists {
-		h.awaitUnmaintained(ctx, addOns)
+	collectorStopped, err := h.stopCollector(ctx, found)
+	if found.exists && err == nil {
+		h.awaitUnmaintained(ctx, addOns, collectorStopped)
 	}
-	return nil
+	return err
 }
 
 // removeManager goes by the chart as well as the record, which plain manifests do not leave.
@@ -103,6 +104,11 @@ func (h *Hub) removeManager(ctx context.Context, namespace string, previous reco
 	binding := []objectID{{APIVersion: "rbac.authorization.k8s.io/v1", Kind: "ClusterRoleBinding", Name: managerBinding}}
 	if err := h.remove(ctx, without(ids, binding), options.DryRun); err != nil {
 		return err
+	}
+	if !options.DryRun {
+		if err := h.releaseClusterAccesses(ctx, namespace); err != nil {
+			return err
+		}
 	}
 
 	deletion := metav1.DeleteOptions{DryRun: dryRunOption(options.DryRun)}
@@ -144,7 +150,7 @@ func (h *Hub) noteForeignCRD(objects []*unstructured.Unstructured) {
 func renderEverything(namespace string, hub *Hub) ([]*unstructured.Unstructured, error) {
 	values, err := ValueSources{
 		Image: exampleImage,
-		Set:   []string{"selfManagement.enabled=true,serviceMonitor.enabled=true,agentConfig.agentInstallNamespace=any"},
+		Set:   []string{"collector.enabled=true,collector.replicas=2,selfManagement.enabled=true,serviceMonitor.enabled=true,agentConfig.agentInstallNamespace=any"},
 	}.Merge()
 	if err != nil {
 		return nil, err

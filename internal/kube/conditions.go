@@ -59,7 +59,10 @@ func Clip(text string) string {
 }
 
 // IsOffline reports whether the hub has lost touch with a cluster. One that
-// says it is unavailable is not offline.
+// says it is unavailable is not offline. For a collected cluster, Connected alone decides.
 func IsOffline(conditions []metav1.Condition) bool {
+	if connected := meta.FindStatusCondition(conditions, census.ConditionConnected); connected != nil {
+		return connected.Status == metav1.ConditionFalse
+	}
 	return meta.IsStatusConditionPresentAndEqual(conditions, clusterv1.ManagedClusterConditionAvailable, metav1.ConditionUnknown)
 }

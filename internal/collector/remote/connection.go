@@ -39,8 +39,8 @@ type Options struct {
 	Tunnel func(context.Context) (net.Conn, error)
 	// MayWrite is asked before each write.
 	MayWrite func() bool
-	// Failed is told the path of each request that fails.
-	Failed func(path string)
+	// ReadFailed is told the path of each read that fails.
+	ReadFailed func(path string)
 }
 
 // Connection is a client of one cluster, with connections of its own.

@@ -50,8 +50,8 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 
 	defer cancel()
-	if request.Context().Err() == nil {
-		g.Failed(request.URL.Path)
+	if request.Method == http.MethodGet && request.Context().Err() == nil {
+		g.ReadFailed(request.URL.Path)
 	}
 	if err != nil {
 		return nil, err

@@ -6,7 +6,18 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 const LabelAccess = "census.open-cluster-management.io/access"
 
 // ConditionConnected, of a ClusterAccess, is True while the collector reads the cluster.
+// The hub repeats it in the hub objects of a cluster for as long as that is collected.
 const ConditionConnected = "Connected"
+
+// Reasons that the hub objects of a collected cluster can show.
+const (
+	// ReasonCollected, of Maintained, means that the collector keeps the data.
+	ReasonCollected = "Collected"
+	// ReasonCollectorStopped, of Current and Maintained, means that no replica renews its Lease.
+	ReasonCollectorStopped = "CollectorStopped"
+	// ReasonReadOnly, of ClaimsPublished, means that the cluster lacks the ClusterClaim API or the collector the rights.
+	ReasonReadOnly = "ReadOnly"
+)
 
 // ClusterAccess tells the collector how to reach a cluster that runs no agent.
 // Its name and its namespace are both the cluster's name.

@@ -1,0 +1,99 @@
+package collector
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	claimclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/assess"
+	"github.com/cluster-census/census/internal/collector/remote"
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/observe"
+	"github.com/cluster-census/census/internal/publish"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+// servedAfter is how long a new CRD may take to be served.
+const servedAfter = 2 * time.Second
+
+// pipeline is one run of what agent.Run runs, with no Lease and with the hub's shared watches.
+type pipeline struct {
+	claims bool
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+func (s *session) startPipeline(ctx context.Context, connection *remote.Connection, claims bool) (*pipeline, error) {
+	options := publish.Options{
+		ClusterName: s.cluster, Hub: s.hub.reports, Config: configSource{s}, LabelClaims: true, SettleTime: facts.DefaultSettleTime,
+		Collected: &publish.HubWatches{Infos: s.info, Inventories: s.inventory},
+	}
+	// The collector's own pod is on another cluster, whose monitoring it must not ask.
+	spoke := observe.Options{Config: connection.Config, Client: connection.Client, Hosted: true}
+	if claims {
+		client, err := claimclient.NewForConfigAndClient(connection.Config, connection.Client)
+		if err != nil {
+			return nil, err
+		}
+		options.Claims = client.ClusterClaims()
+	} else {
+		spoke.APIChanged = func(crd string) {
+			if crd == addon.SpokeAPI.Resource.GroupResource().String() {
+				time.AfterFunc(servedAfter, s.nudged.send)
+			}
+		}
+	}
+
+	ctx, cancel := context.WithCancel(ctx)
+	var err error
+	if options.Cluster, err = observe.NewCluster(ctx, spoke); err != nil {
+		cancel()
+		return nil, err
+	}
+	p := &pipeline{claims: claims, cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(p.done)
+		publish.Run(ctx, options)
+	}()
+	return p, nil
+}
+
+// stop returns when the pipeline, which may be nil, has ended.
+func (p *pipeline) stop() {
+	if p != nil {
+		p.cancel()
+		<-p.done
+	}
+}
+
+// configSource gives the pipeline the InventoryConfig that the ClusterAccess names.
+type configSource struct{ *session }
+
+func (s configSource) Notify(ctx context.Context, changed func()) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.reconfigured:
+			changed()
+		}
+	}
+}
+
+func (s configSource) Read() (*census.AppliedConfig, error) {
+	switch plan := s.plan.Load(); {
+	case plan.configKey == "":
+		return &census.AppliedConfig{}, nil
+	case plan.config == nil:
+		return nil, fmt.Errorf("the InventoryConfig %s is missing; create it, or change the ClusterAccess", plan.configKey)
+	default:
+		if err := assess.Validate(&plan.config.Spec); err != nil {
+			return nil, fmt.Errorf("the InventoryConfig %s: %s", plan.configKey, kube.Clip(err.Error()))
+		}
+		return &census.AppliedConfig{Name: plan.configKey, Spec: plan.config.Spec}, nil
+	}
+}
