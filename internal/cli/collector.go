@@ -15,6 +15,7 @@ import (
 	"github.com/cluster-census/census/internal/collector/sharding"
 	"github.com/cluster-census/census/internal/collector/tunnel"
 	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/metrics"
 	"github.com/cluster-census/census/internal/process"
 )
 
@@ -24,6 +25,9 @@ type collectorFlags struct {
 	qps        float32
 	quota      resource.QuantityValue
 	proxy      tunnel.Proxy
+
+	metricsAddress string
+	health         process.Health
 }
 
 func newCollectorCommand() *cobra.Command {
@@ -49,7 +53,9 @@ func newCollectorCommand() *cobra.Command {
 	flags.StringVar(&f.proxy.CertFile, "cluster-proxy-cert", "", "file with a client certificate for that server")
 	flags.StringVar(&f.proxy.KeyFile, "cluster-proxy-key", "", "file with that certificate's key")
 	flags.IntVar(&f.proxy.APIPort, "cluster-proxy-api-port", 443, "port at which cluster-proxy's agents reach their API servers")
-	process.AsService(command)
+	flags.StringVar(&f.metricsAddress, "metrics-address", "", "serve Prometheus /metrics on this address, such as :8080 (default off)")
+	f.health.AddFlag(flags)
+	process.AddVerbosityFlag(flags)
 	return command
 }
 
@@ -99,5 +105,15 @@ func (f *collectorFlags) run(ctx context.Context, flags *pflag.FlagSet) (err err
 	if f.Quota, f.Policy.Tunnel = f.quota.Value(), f.proxy.Address != ""; f.Policy.Tunnel {
 		f.Proxy = &f.proxy
 	}
+	stopHealth, err := f.health.Serve(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopHealth()
+	stopMetrics, err := process.Serve(ctx, "--metrics-address", f.metricsAddress, "GET /metrics", metrics.Handler())
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
 	return collector.Run(ctx, f.Options)
 }

@@ -66,6 +66,7 @@ type Informer struct {
 // New returns an informer. what names its objects in messages.
 func New[L runtime.Object](what string, client Client[L], example runtime.Object, options Options) *Informer {
 	i := &Informer{what: what, reconnected: options.Reconnected, healthChanged: make(chan struct{}, 1)}
+	client = &chargedClient[L]{client: client}
 	narrow := func(list metav1.ListOptions) metav1.ListOptions {
 		if list.FieldSelector = options.Fields; options.Name != "" {
 			list.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, options.Name).String()
@@ -89,8 +90,7 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 		},
 		WatchFuncWithContext: func(ctx context.Context, list metav1.ListOptions) (watch.Interface, error) {
 			w, err := client.Watch(ctx, narrow(list))
-			// client-go turns a timeout or a closed connection into an empty watch.
-			if err == nil && reflect.TypeOf(w) == reflect.TypeOf(watch.NewEmptyWatch()) {
+			if err == nil && isEmpty(w) {
 				i.noteFailure(ctx, kube.ErrNoAnswer)
 				return w, nil
 			}
@@ -111,6 +111,11 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 		klog.FromContext(ctx).V(2).Info("Watch failed", "source", what, "err", err)
 	})
 	return i
+}
+
+// isEmpty tells the watch into which client-go turns a timeout or a closed connection.
+func isEmpty(w watch.Interface) bool {
+	return reflect.TypeOf(w) == reflect.TypeOf(watch.NewEmptyWatch())
 }
 
 // DropManagedFields is the default transform.

@@ -132,12 +132,12 @@ func List[T any](c Cache) []T {
 // AwaitWrites waits briefly for the cache to show writes, so that the next sync
 // does not repeat them. replaced holds each key's resource version before the
 // write, empty for a new object.
-func (s *Source) AwaitWrites(ctx context.Context, replaced map[string]string) {
+func AwaitWrites(ctx context.Context, c Cache, replaced map[string]string) {
 	// A cache that stays behind costs one conflict, no more.
 	_ = wait.PollUntilContextTimeout(ctx, syncPollInterval, cacheLagTimeout, true, func(context.Context) (bool, error) {
 		for key, old := range replaced {
 			current := ""
-			if object := Get[metav1.Object](s, key); object != nil {
+			if object := Get[metav1.Object](c, key); object != nil {
 				current = object.GetResourceVersion()
 			}
 			if current == old {

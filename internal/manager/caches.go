@@ -3,18 +3,15 @@ package manager
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	certificatesv1 "k8s.io/api/certificates/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	kubeinformers "k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
@@ -29,25 +26,22 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/collector/sharding"
 	"github.com/cluster-census/census/internal/informer"
-	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/manager/delivery"
 	"github.com/cluster-census/census/internal/manager/hubobjects"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 )
 
-const (
-	syncTimeout = 3 * time.Minute
-	// frameworkResync is how the framework retries a request that came before its add-on.
-	frameworkResync = 10 * time.Minute
-)
+// frameworkResync is how the framework retries a request that came before its add-on.
+const frameworkResync = 10 * time.Minute
 
 // caches are the process's only informers of the hub. addon-framework finds them
 // in the factories in place of its own, whose tombstones would crash its filters.
 type caches struct {
 	clusters, addOns, managementAddOns, deploymentConfigs, infos, inventories, roleBindings *informer.Informer
-	inventoryConfigs                                                                        *informer.Informer
+	inventoryConfigs, accesses, collectorLeases                                             *informer.Informer
 	// scores never syncs on a hub that lacks OCM's placement API, and census runs without it.
 	scores      *informer.Informer
 	workManager hubobjects.WorkManager
@@ -59,7 +53,7 @@ type caches struct {
 	workFactory    workinformers.SharedInformerFactory
 }
 
-func newCaches(clients *clients) (*caches, error) {
+func newCaches(clients *clients, namespace string) (*caches, error) {
 	const everywhere = metav1.NamespaceAll
 	named := informer.Options{Name: addon.Name, Resync: frameworkResync}
 	labeled := informer.Options{Labels: addonv1beta1.AddonLabelKey + "=" + addon.Name, Resync: frameworkResync}
@@ -82,6 +76,9 @@ func newCaches(clients *clients) (*caches, error) {
 	c.scores = informer.New("AddOnPlacementScores", clients.cluster.ClusterV1alpha1().AddOnPlacementScores(everywhere), &clusterv1alpha1.AddOnPlacementScore{}, informer.Options{Name: addon.Name})
 	csrs := share(c.kubeFactory.InformerFor, "CertificateSigningRequests", clients.kube.CertificatesV1().CertificateSigningRequests(), &certificatesv1.CertificateSigningRequest{}, labeled)
 	c.all = []*informer.Informer{c.clusters, c.addOns, c.managementAddOns, c.deploymentConfigs, c.inventoryConfigs, c.scores, c.roleBindings, c.infos, c.inventories, works, csrs}
+	c.accesses = informer.New("ClusterAccesses", clients.census.CensusV1alpha1().ClusterAccesses(everywhere), &census.ClusterAccess{}, informer.Options{})
+	c.collectorLeases = sharding.NewLeaseInformer(clients.kube.CoordinationV1().Leases(namespace))
+	c.all = append(c.all, c.accesses, c.collectorLeases)
 
 	return c, errors.Join(
 		c.watchWorkManager(clients),
@@ -154,31 +151,4 @@ func (c *caches) start(ctx context.Context, group *errgroup.Group) {
 			return nil
 		})
 	}
-}
-
-// waitForSync gives up at once on an error that waiting will not cure.
-func (c *caches) waitForSync(ctx context.Context) error {
-	var behind *informer.Informer
-	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, syncTimeout, true, func(context.Context) (bool, error) {
-		behind = nil
-		for _, shared := range c.all {
-			if shared == c.scores && apierrors.IsNotFound(shared.Err()) {
-				continue
-			}
-			if err := shared.Err(); apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsNotFound(err) {
-				return false, err
-			}
-			if !shared.HasSynced() {
-				behind = shared
-			}
-		}
-		return behind == nil, nil
-	})
-	if !wait.Interrupted(err) || behind == nil {
-		return err
-	}
-	if err = behind.Err(); err == nil {
-		err = kube.Failed("read "+behind.String(), kube.ErrNoAnswer)
-	}
-	return fmt.Errorf("gave up after %s: %w", syncTimeout, err)
 }

@@ -64,14 +64,14 @@ func unlessStopped(ctx context.Context, err error) error {
 
 // lead runs every controller. The first error stops them all.
 func lead(ctx context.Context, clients *clients, options Options) error {
-	caches, err := newCaches(clients)
+	caches, err := newCaches(clients, options.Namespace)
 	if err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	caches.start(ctx, group)
 	group.Go(func() error {
-		if err := caches.waitForSync(ctx); err != nil {
+		if err := informer.WaitForSync(ctx, caches.all, caches.scores); err != nil {
 			return err
 		}
 		addOn := newAddOn(clients, caches, options)
@@ -82,6 +82,7 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 			ClusterClient: clients.cluster.ClusterV1().ManagedClusters(), Client: clients.census,
 			Clusters: caches.clusters, Infos: caches.infos, Inventories: caches.inventories, AddOns: caches.addOns,
 			ScoreClient: clients.cluster.ClusterV1alpha1(), Scores: caches.scores,
+			Accesses: caches.accesses, CollectorLeases: caches.collectorLeases,
 			WorkManager:      caches.workManager,
 			CopyClientConfig: options.CopyClientConfig,
 		}

@@ -33,7 +33,7 @@ var ocmAPIs = []kube.Requirement{
 // preflight finds what would otherwise be retried for ever, before the election,
 // so that a replica that cannot work never takes the place of one that can.
 func preflight(ctx context.Context, clients *clients, options Options) error {
-	if err := kube.Require(ctx, options.Hub, "the hub", slices.Concat(ocmAPIs, addon.HubAPIs, []kube.Requirement{addon.ConfigAPI})...); err != nil {
+	if err := kube.Require(ctx, options.Hub, "the hub", slices.Concat(ocmAPIs, addon.HubAPIs, []kube.Requirement{addon.ConfigAPI, addon.AccessAPI})...); err != nil {
 		return err
 	}
 

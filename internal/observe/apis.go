@@ -45,10 +45,11 @@ func wantedAPIs() (groups sets.Set[string], kinds sets.Set[schema.GroupKind]) {
 type apiWatch struct {
 	*query[facts.APIs]
 	announcers []*informer.Source
+	announced  func(name string)
 }
 
-func newAPIWatch(c *clients, mapper meta.RESTMapper) *apiWatch {
-	w := &apiWatch{query: newQuery("API discovery", func() (facts.APIs, error) { return discover(c.discovery, mapper) },
+func newAPIWatch(c *clients, mapper meta.RESTMapper, announced func(string)) *apiWatch {
+	w := &apiWatch{announced: announced, query: newQuery("API discovery", func() (facts.APIs, error) { return discover(c.discovery, mapper) },
 		500*time.Millisecond, 3*time.Second)}
 	w.incomplete = func(apis facts.APIs) bool { return w.missing(apis).Len() > 0 }
 	for _, resource := range announcers {
@@ -110,19 +111,19 @@ func keepName(object any) (any, error) {
 }
 
 func (w *apiWatch) run(ctx context.Context, changed func()) {
-	events := informer.OnChange(func(object metav1.Object) {
-		if wantedGroups.Has(groupOf(object.GetName())) {
+	note := func(object any, initial bool) {
+		announcer, ok := object.(metav1.Object)
+		if ok && w.announced != nil {
+			w.announced(announcer.GetName())
+		}
+		if ok && !initial && wantedGroups.Has(groupOf(announcer.GetName())) {
 			w.request()
 		}
-	})
+	}
 	handler := cache.ResourceEventHandlerDetailedFuncs{
-		AddFunc: func(object any, initial bool) {
-			if !initial {
-				events.OnAdd(object, initial)
-			}
-		},
-		UpdateFunc: events.OnUpdate,
-		DeleteFunc: events.OnDelete,
+		AddFunc:    note,
+		UpdateFunc: func(_, object any) { note(object, false) },
+		DeleteFunc: func(object any) { note(object, false) },
 	}
 	// The first list counts only if discovery, having answered already, disagrees with it.
 	listed := func() {

@@ -34,6 +34,8 @@ type Options struct {
 	Mapper meta.RESTMapper
 	// Hosted says that the agent runs on another cluster, out of reach of this one's services.
 	Hosted bool
+	// APIChanged, if set, is told the name of each CRD and APIService that is listed, changes or goes.
+	APIChanged func(name string)
 }
 
 type clients struct {
@@ -85,7 +87,7 @@ func NewCluster(ctx context.Context, options Options) (*Cluster, error) {
 	c := &Cluster{
 		nodes:   newNodeSet(clients.core, options.Nodes),
 		version: newServerVersion(clients.discovery),
-		apis:    newAPIWatch(clients, options.Mapper),
+		apis:    newAPIWatch(clients, options.Mapper, options.APIChanged),
 		slices:  newSliceWatch(clients),
 		pods:    newPodWatch(clients.core),
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
@@ -57,7 +58,7 @@ func newClaimWriter(s *state, outcomeChanged func()) *claimWriter {
 
 func (w *claimWriter) sync(ctx context.Context, _ string) error {
 	report := w.report.Load()
-	if report == nil {
+	if report == nil || w.collectorKeepsClaims() {
 		return nil
 	}
 	existing, err := w.claims()
@@ -83,6 +84,12 @@ func (w *claimWriter) sync(ctx context.Context, _ string) error {
 		w.setOutcome(outcome)
 	}
 	return errors.Join(errs...)
+}
+
+func (w *claimWriter) collectorKeepsClaims() bool {
+	inventory := w.inventory()
+	return inventory != nil && w.leftToCollector(inventory.Status.Conditions) &&
+		!meta.IsStatusConditionPresentAndEqual(inventory.Status.Conditions, census.ConditionClaimsPublished, metav1.ConditionUnknown)
 }
 
 func (w *claimWriter) plan(report *report, existing claimsByName) (changes []claimChange, clashes []string) {
@@ -174,7 +181,7 @@ func (w *claimWriter) apply(ctx context.Context, changes []claimChange) []error 
 		}
 	}
 	w.failed = failed
-	w.claimSource.AwaitWrites(ctx, replaced)
+	informer.AwaitWrites(ctx, w.claimSource, replaced)
 	return errs
 }
 

@@ -10,11 +10,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/cluster-census/census/internal/controller"
 	"github.com/cluster-census/census/internal/facts"
-	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 )
@@ -27,7 +25,7 @@ func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
 		state: s, kind: "ManagedClusterInfo", source: s.infoSource,
 		client: s.Hub.ClusterInfoV1beta1().ManagedClusterInfos(s.ClusterName),
 		update: func(info *clusterinfo.ManagedClusterInfo, report *report) {
-			if report.mandate == keeping && !kube.IsOffline(info.Status.Conditions) {
+			if report.mandate == keeping && !kube.IsOffline(info.Status.Conditions) && !s.leftToCollector(info.Status.Conditions) {
 				updateInfo(&info.Status, report, s.effectiveClaims(report, &info.Status), s.outcome.Load())
 			}
 		},
@@ -39,11 +37,11 @@ func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
 // effectiveClaims are the values that Placements see: someone else's claim wins over our fact.
 func (s *state) effectiveClaims(report *report, old *clusterinfo.ClusterInfoStatus) map[string]string {
 	// Claims that cannot be read may hold such a value, so what has been reported stays.
-	if report.claimVersions == nil && old.KubeVendor != "" && !apierrors.IsNotFound(s.claimSource.Err()) {
+	if s.claimSource != nil && report.claimVersions == nil && old.KubeVendor != "" && !apierrors.IsNotFound(s.claimSource.Err()) {
 		return nil
 	}
 	claims := maps.Clone(report.Values)
-	for _, claim := range informer.List[*clusterv1alpha1.ClusterClaim](s.claimSource) {
+	for _, claim := range s.cachedClaims() {
 		if !mayKeep(claim) && claim.Spec.Value != "" {
 			claims[claim.Name] = claim.Spec.Value
 		}

@@ -22,11 +22,23 @@ func newInventoryWriter(s *state) *statusWriter[*census.ClusterInventory] {
 			if !report.sawInventory {
 				return // Another report follows.
 			}
+			if s.leftToCollector(inventory.Status.Conditions) {
+				return
+			}
 			var listed []clusterinfo.NodeStatus
 			if info := informer.Get[*clusterinfo.ManagedClusterInfo](s.infoSource, s.hubKey()); info != nil {
 				listed = info.Status.NodeList
 			}
-			updateInventory(&inventory.Status, report, listed, s.outcome.Load())
+			if s.claimSource != nil {
+				updateInventory(&inventory.Status, report, listed, s.outcome.Load())
+				return
+			}
+			updateInventory(&inventory.Status, report, listed, nil)
+			inventory.Status.WithheldClaims = nil
+			meta.SetStatusCondition(&inventory.Status.Conditions, metav1.Condition{
+				Type: census.ConditionClaimsPublished, Status: metav1.ConditionUnknown, Reason: census.ReasonReadOnly,
+				Message: "The collector writes no claims: that takes the ClusterClaim API and the role census-collector-claims",
+			})
 		},
 	}
 	w.Controller = controller.New("inventory", w.sync)

@@ -54,7 +54,8 @@ func (s *state) spec() *census.ClusterInventorySpec {
 
 // read also returns how long until the mandate changes by itself, or zero.
 func (m *mandateReader) read(now time.Time) (mandate, time.Duration, error) {
-	if err := errors.Join(m.inventorySource.Err(), m.claimSource.Err()); errors.Is(err, informer.ErrPending) {
+	_, claimsErr := m.claims()
+	if err := errors.Join(m.inventorySource.Err(), claimsErr); errors.Is(err, informer.ErrPending) {
 		return undecided, 0, err
 	}
 	switch spec := m.spec(); {
@@ -79,7 +80,7 @@ func (m *mandateReader) read(now time.Time) (mandate, time.Duration, error) {
 }
 
 func (m *mandateReader) workManagerWasHere() bool {
-	return slices.ContainsFunc(informer.List[*clusterv1alpha1.ClusterClaim](m.claimSource), func(claim *clusterv1alpha1.ClusterClaim) bool {
+	return slices.ContainsFunc(m.cachedClaims(), func(claim *clusterv1alpha1.ClusterClaim) bool {
 		return facts.IsBuiltIn(claim.Name) && isWorkManagers(claim)
 	})
 }

@@ -13,16 +13,27 @@ import (
 
 type claimsByName = map[string]*clusterv1alpha1.ClusterClaim
 
-// claims returns every claim of the cluster, or nil and why not.
+// claims returns every claim of the cluster, or nil and why not. Having no access to them is no error.
 func (s *state) claims() (claimsByName, error) {
+	if s.claimSource == nil {
+		return nil, nil
+	}
 	if err := s.claimSource.Err(); err != nil {
 		return nil, err
 	}
 	claims := claimsByName{}
-	for _, claim := range informer.List[*clusterv1alpha1.ClusterClaim](s.claimSource) {
+	for _, claim := range s.cachedClaims() {
 		claims[claim.Name] = claim
 	}
 	return claims, nil
+}
+
+// cachedClaims returns the claims as last seen.
+func (s *state) cachedClaims() []*clusterv1alpha1.ClusterClaim {
+	if s.claimSource == nil {
+		return nil
+	}
+	return informer.List[*clusterv1alpha1.ClusterClaim](s.claimSource)
 }
 
 // versionsOf returns the resource version of each claim that can bear on a report.

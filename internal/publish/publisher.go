@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 	claimclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
@@ -26,7 +28,10 @@ type Options struct {
 	ClusterName string
 	Cluster     *observe.Cluster
 	Hub         clientset.Interface
-	Claims      claimclient.ClusterClaimInterface
+	// Collected is nil for an agent, which watches its two hub objects itself.
+	Collected *HubWatches
+	// Claims is nil where the collector may write none.
+	Claims claimclient.ClusterClaimInterface
 	// HostClaims is a host program's informer, or nil.
 	HostClaims cache.SharedInformer
 	Config     ConfigSource
@@ -35,9 +40,15 @@ type Options struct {
 	SettleTime  time.Duration
 }
 
+// HubWatches are the collector's, which it shares between clusters.
+type HubWatches struct {
+	Infos, Inventories cache.SharedInformer
+}
+
 // state is what the controllers share.
 type state struct {
 	Options
+	// claimSource is nil when Claims is.
 	claimSource, infoSource, inventorySource *informer.Source
 
 	// report and outcome are nil until their controller has run.
@@ -50,34 +61,54 @@ func (s *state) hubKey() string {
 	return cache.NewObjectName(s.ClusterName, s.ClusterName).String()
 }
 
-// Run publishes until ctx ends, and returns when all its goroutines have.
-func Run(ctx context.Context, options Options) {
-	name := options.ClusterName
-	s := &state{
-		Options: options,
-		infoSource: informer.Own(informer.New("the hub's ManagedClusterInfo", options.Hub.ClusterInfoV1beta1().ManagedClusterInfos(name),
-			&clusterinfo.ManagedClusterInfo{}, informer.Options{Name: name})),
-		inventorySource: informer.Own(informer.New("the hub's ClusterInventory", options.Hub.CensusV1alpha1().ClusterInventories(name),
-			&census.ClusterInventory{}, informer.Options{Name: name})),
-	}
-	if options.HostClaims != nil {
-		s.claimSource = informer.Borrow("ClusterClaims", options.HostClaims)
+func newState(options Options) *state {
+	s, name := &state{Options: options}, options.ClusterName
+	const info, inventory = "the hub's ManagedClusterInfo", "the hub's ClusterInventory"
+	if shared := options.Collected; shared != nil {
+		s.infoSource, s.inventorySource = informer.Borrow(info, shared.Infos), informer.Borrow(inventory, shared.Inventories)
 	} else {
+		s.infoSource = informer.Own(informer.New(info, options.Hub.ClusterInfoV1beta1().ManagedClusterInfos(name),
+			&clusterinfo.ManagedClusterInfo{}, informer.Options{Name: name}))
+		s.inventorySource = informer.Own(informer.New(inventory, options.Hub.CensusV1alpha1().ClusterInventories(name),
+			&census.ClusterInventory{}, informer.Options{Name: name}))
+	}
+	switch {
+	case options.Claims == nil:
+		s.outcome.Store(&claimOutcome{})
+	case options.HostClaims != nil:
+		s.claimSource = informer.Borrow("ClusterClaims", options.HostClaims)
+	default:
 		s.claimSource = informer.Own(informer.New("ClusterClaims", options.Claims, &clusterv1alpha1.ClusterClaim{}, informer.Options{}))
 	}
+	return s
+}
 
+// leftToCollector reports whether this is an agent whose add-on OCM does not see, so that the collector writes in its place.
+func (s *state) leftToCollector(conditions []metav1.Condition) bool {
+	return s.Collected == nil && meta.IsStatusConditionTrue(conditions, census.ConditionConnected)
+}
+
+// Run publishes until ctx ends, and returns when all its goroutines have.
+func Run(ctx context.Context, options Options) {
+	s := newState(options)
 	info, inventory := newInfoWriter(s), newInventoryWriter(s)
-	claims := newClaimWriter(s, all(info.Trigger, inventory.Trigger))
-	reports := newReporter(s, all(claims.Trigger, info.Trigger, inventory.Trigger))
+	controllers, triggerClaims := []*controller.Controller{info.Controller, inventory.Controller}, func() {}
+	if s.claimSource != nil {
+		claims := newClaimWriter(s, all(info.Trigger, inventory.Trigger))
+		controllers, triggerClaims = append(controllers, claims.Controller), claims.Trigger
+	}
+	reports := newReporter(s, all(triggerClaims, info.Trigger, inventory.Trigger))
 
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { options.Cluster.Run(ctx, reports.Trigger, reports.podsChanged) })
 	running.Go(func() { options.Config.Notify(ctx, reports.Trigger) })
-	running.Go(func() { s.claimSource.Notify(ctx, reports.Trigger) })
-	running.Go(func() { s.infoSource.Notify(ctx, all(info.Trigger, claims.Trigger)) })
-	running.Go(func() { s.inventorySource.Notify(ctx, all(inventory.Trigger, reports.inventoryChanged)) })
-	for _, c := range []*controller.Controller{reports.Controller, claims.Controller, info.Controller, inventory.Controller} {
+	if s.claimSource != nil {
+		running.Go(func() { s.claimSource.Notify(ctx, reports.Trigger) })
+	}
+	running.Go(func() { s.infoSource.Notify(ctx, all(info.Trigger, triggerClaims)) })
+	running.Go(func() { s.inventorySource.Notify(ctx, all(inventory.Trigger, triggerClaims, reports.inventoryChanged)) })
+	for _, c := range append(controllers, reports.Controller) {
 		running.Go(func() { c.Run(ctx, 1) })
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cluster-census/census/internal/assess"
 	"github.com/cluster-census/census/internal/controller"
+	"github.com/cluster-census/census/internal/facts"
 	"github.com/cluster-census/census/internal/informer"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
@@ -94,7 +95,12 @@ func (r *reporter) sync(context.Context, string) error {
 	}
 
 	next.claimVersions = versionsOf(claims)
-	next.Assessment = r.assessor.Assess(snapshot, config, published(&last, earlier, claims, mandate), now)
+	before := published(&last, earlier, claims, mandate)
+	if r.claimSource == nil && last.Assessment == nil && len(snapshot.Errors()) == 0 {
+		// With no claim to hold it, the hub's ID may be that of a cluster which this one has replaced.
+		delete(before.Values, facts.ClaimID)
+	}
+	next.Assessment = r.assessor.Assess(snapshot, config, before, now)
 	next.withheld = r.slots.withhold(next, claims, now)
 	if snapshot.Nodes.Err == nil || last.Assessment == nil || last.Snapshot.Nodes.Err == nil {
 		r.nodesRead = now

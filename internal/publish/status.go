@@ -51,7 +51,7 @@ func (w *statusWriter[T]) sync(ctx context.Context, _ string) error {
 	}
 	w.pacer.wrote(began, time.Now(), report.nodeChanges)
 	if err == nil || apierrors.IsNotFound(err) {
-		w.source.AwaitWrites(ctx, map[string]string{w.hubKey(): old.GetResourceVersion()})
+		informer.AwaitWrites(ctx, w.source, map[string]string{w.hubKey(): old.GetResourceVersion()})
 	}
 	return kube.Failed("write the hub's "+w.kind, err)
 }

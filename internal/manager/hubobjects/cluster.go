@@ -23,7 +23,15 @@ type clusterUpdate struct {
 
 func (c *Controller) updateCluster(ctx context.Context, cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo, inventory *census.ClusterInventory) clusterUpdate {
 	updated := cluster.DeepCopy()
+	if c.collectionOf(cluster.Name) != nil && inventory != nil {
+		// The labels for OpenShift's version come from claims, which no klusterlet may be there to report.
+		updated.Status.ClusterClaims = nil
+		for _, fact := range inventory.Status.Facts {
+			updated.Status.ClusterClaims = append(updated.Status.ClusterClaims, clusterv1.ManagedClusterClaim{Name: fact.Name, Value: fact.Value})
+		}
+	}
 	result := clusterUpdate{refused: setLabels(updated, &info.Status)}
+	updated.Status.ClusterClaims = cluster.Status.ClusterClaims
 	ocp := info.Status.DistributionInfo.OCP
 	url := ""
 	if c.CopyClientConfig && ocp.ManagedClusterClientConfig.URL != "" {
@@ -61,6 +69,9 @@ func (c *Controller) keepSetLabels(ctx context.Context, cluster *clusterv1.Manag
 	}
 	updated := cluster.DeepCopy()
 	result := clusterUpdate{refused: labelSets(&updated.ObjectMeta, inventory.Status.Sets)}
+	if c.collectionOf(cluster.Name) != nil || metav1.HasAnnotation(cluster.ObjectMeta, annotationFacts) {
+		result.refused = append(result.refused, labelFacts(&updated.ObjectMeta, &inventory.Status)...)
+	}
 	cluster, err := kube.Patch(ctx, c.ClusterClient, cluster, updated)
 	if !apierrors.IsNotFound(err) {
 		result.err = kube.Failed("write the ManagedCluster", err)

@@ -20,7 +20,7 @@ const maxConditions = 32
 var ownConditions = sets.New(
 	clusterinfo.ConditionSynced, clusterinfo.ConditionUpgradeable, clusterinfo.ConditionNodeListComplete,
 	census.ConditionObserved, census.ConditionClaimsPublished, census.ConditionClusterUpdated, census.ConditionMaintained,
-	census.ConditionCurrent, census.ConditionConfigured, census.ConditionClaimsReported,
+	census.ConditionCurrent, census.ConditionConfigured, census.ConditionClaimsReported, census.ConditionConnected,
 )
 
 // mirrorConditions merges the cluster's conditions in by type. None is removed.

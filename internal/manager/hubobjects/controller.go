@@ -32,9 +32,12 @@ type Controller struct {
 	Client        clientset.Interface
 	// Infos must use TrimInfo.
 	Clusters, Infos, Inventories, AddOns, Scores cache.SharedInformer
+	Accesses, CollectorLeases                    cache.SharedInformer
 	WorkManager                                  WorkManager
 	// CopyClientConfig lets a spoke set its own API URL and CA on the hub.
 	CopyClientConfig bool
+
+	collectors pulse
 }
 
 // TrimInfo is a cache transform. Of the node list, the hub only needs to know whether it is empty.
@@ -62,9 +65,18 @@ func (c *Controller) Run(ctx context.Context) error {
 			queue.Enqueue(name)
 		}
 	}
+	c.collectors.changed = func() {
+		for _, access := range informer.List[metav1.Object](c.Accesses) {
+			byCluster(access)
+		}
+	}
 	var errs []error
+	if err := c.collectors.watch(c.CollectorLeases); err != nil {
+		errs = append(errs, err)
+		cancel()
+	}
 	for source, enqueue := range map[cache.SharedInformer]func(metav1.Object){
-		c.Clusters: byName, c.Infos: byName, c.Inventories: byName, c.AddOns: byCluster, c.Scores: byCluster,
+		c.Clusters: byName, c.Infos: byName, c.Inventories: byName, c.AddOns: byCluster, c.Scores: byCluster, c.Accesses: byCluster,
 		c.WorkManager.AddOns: byCluster, c.WorkManager.Works: byCluster, c.WorkManager.ManagementAddOn: everyCluster,
 	} {
 		if _, err := source.AddEventHandler(informer.OnChange(enqueue)); err != nil {
@@ -121,16 +133,25 @@ func (c *Controller) keepInventoryStatus(ctx context.Context, cluster *clusterv1
 	addOn, updated := c.enabledAddOn(cluster.Name), inventory.DeepCopy()
 	conditions := &updated.Status.Conditions
 	mirrorConditions(conditions, cluster)
-	meta.SetStatusCondition(conditions, c.maintained(cluster.Name))
-	meta.SetStatusCondition(conditions, current(cluster, addOn, &inventory.Status))
-	meta.SetStatusCondition(conditions, claimsReported(cluster, inventory))
+	collected := c.collectionOf(cluster.Name)
+	collected.setConnected(conditions)
+	meta.SetStatusCondition(conditions, c.maintained(cluster.Name, collected))
+	if collected != nil {
+		meta.SetStatusCondition(conditions, collected.current(&inventory.Status))
+		meta.SetStatusCondition(conditions, collected.claimsReported(cluster, inventory))
+	} else {
+		meta.SetStatusCondition(conditions, current(cluster, addOn, &inventory.Status))
+		meta.SetStatusCondition(conditions, claimsReported(cluster, inventory))
+	}
 	if updatedCondition != nil {
 		meta.SetStatusCondition(conditions, *updatedCondition)
 	}
 	_, err := kube.Patch(ctx, c.Client.CensusV1alpha1().ClusterInventories(cluster.Name), inventory, updated, "status")
 
 	var owner *metav1.OwnerReference
-	if addOn != nil {
+	if collected != nil {
+		owner = collected.owner()
+	} else if addOn != nil {
 		owner = &metav1.OwnerReference{APIVersion: addonv1beta1.GroupVersion.String(), Kind: "ManagedClusterAddOn", Name: addOn.Name, UID: addOn.UID}
 	}
 	return errors.Join(kube.Failed("write the ClusterInventory's status", err), c.keepScores(ctx, updated, owner))
@@ -151,10 +172,11 @@ func (c *Controller) keepInfo(ctx context.Context, cluster *clusterv1.ManagedClu
 
 	result := c.updateCluster(ctx, cluster, info, inventory)
 	result.refused, result.err = append(result.refused, earlier.refused...), cmp.Or(result.err, earlier.err)
-	updated := info.DeepCopy()
+	updated, collected := info.DeepCopy(), c.collectionOf(cluster.Name)
+	collected.setConnected(&updated.Status.Conditions)
 	updateInfoStatus(&updated.Status, cluster, result.appliedURL)
 	if c.WorkManager.yieldTo(cluster.Name) == "" {
-		meta.SetStatusCondition(&updated.Status.Conditions, c.maintained(cluster.Name))
+		meta.SetStatusCondition(&updated.Status.Conditions, c.maintained(cluster.Name, collected))
 	} else {
 		meta.RemoveStatusCondition(&updated.Status.Conditions, census.ConditionMaintained)
 	}

@@ -63,7 +63,10 @@ func (c *Controller) enabledAddOn(cluster string) *addonv1beta1.ManagedClusterAd
 }
 
 // maintained says whether any agent of census is meant to keep the cluster's data current.
-func (c *Controller) maintained(cluster string) metav1.Condition {
+func (c *Controller) maintained(cluster string, collected *collection) metav1.Condition {
+	if collected != nil {
+		return collected.maintained()
+	}
 	if c.enabledAddOn(cluster) == nil {
 		return metav1.Condition{
 			Type: census.ConditionMaintained, Status: metav1.ConditionFalse, Reason: "AddOnDisabled",

@@ -24,6 +24,9 @@ rules:
     resources: [clusterinventories/status]
     verbs: [patch]
   - apiGroups: [census.open-cluster-management.io]
+    resources: [clusteraccesses]
+    verbs: [list, watch]
+  - apiGroups: [census.open-cluster-management.io]
     resources: [inventoryconfigs]
     verbs: [list, watch]
   - apiGroups: [cluster.open-cluster-management.io]
@@ -98,9 +101,10 @@ metadata:
   labels:
     {{- include "census.labels" . | nindent 4 }}
 rules:
+  # It watches the collectors' Leases.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [create]
+    verbs: [list, watch, create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [census-manager]

@@ -1,0 +1,92 @@
+package hubobjects
+
+import (
+	"maps"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/kube"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+func TestCollectedVerdicts(t *testing.T) {
+	for _, c := range []struct {
+		connected      metav1.ConditionStatus
+		alive, offline bool
+		reason         string
+	}{
+		{metav1.ConditionTrue, true, false, census.ReasonCurrent},
+		{metav1.ConditionTrue, false, false, census.ReasonCollectorStopped},
+		{metav1.ConditionFalse, true, true, census.ReasonClusterOffline},
+		{metav1.ConditionFalse, false, true, census.ReasonCollectorStopped},
+		{metav1.ConditionUnknown, true, false, census.ReasonNotReported},
+	} {
+		collected := &collection{alive: c.alive, access: &census.ClusterAccess{}}
+		collected.access.Status.Conditions = []metav1.Condition{{Type: census.ConditionConnected, Status: c.connected}}
+		conditions := []metav1.Condition{{Type: "ManagedClusterConditionAvailable", Status: metav1.ConditionUnknown}}
+		collected.setConnected(&conditions)
+		if got := collected.current(&census.ClusterInventoryStatus{Nodes: &census.NodeCounts{}}); got.Reason != c.reason || kube.IsOffline(conditions) != c.offline {
+			t.Errorf("%+v gives %s and %v", c, got.Reason, conditions)
+		}
+	}
+}
+
+func TestPulse(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		changes := make(chan struct{}, 10)
+		p := &pulse{changed: func() { changes <- struct{}{} }}
+		lease := &coordinationv1.Lease{Spec: coordinationv1.LeaseSpec{LeaseDurationSeconds: new(int32(20)), RenewTime: new(metav1.NowMicro())}}
+		check := func(after time.Duration, alive bool, told int) {
+			t.Helper()
+			time.Sleep(after)
+			if synctest.Wait(); p.alive() != alive || len(changes) != told {
+				t.Errorf("alive is %t after %d changes", p.alive(), len(changes))
+			}
+		}
+		p.found(lease)
+		check(39*time.Second, true, 1)
+		p.beat(lease)
+		check(39*time.Second, true, 1)
+		check(time.Hour, false, 2)
+		p.found(lease)
+		check(0, false, 2)
+	})
+}
+
+func TestFactLabels(t *testing.T) {
+	type values = map[string]string
+	had := values{"product": "EKS", "pci": "true", "theirs": "x"}
+	for name, c := range map[string]struct {
+		facts, want values
+		observed    metav1.ConditionStatus
+		refused     int
+	}{
+		"an empty inventory": {observed: metav1.ConditionTrue, want: had},
+		"a partial report":   {facts: values{facts.ClaimNodes: "3"}, want: values{"nodes": "3", "product": "EKS", "pci": "true", "theirs": "x"}},
+		"a whole report":     {facts: values{facts.ClaimProduct: "GKE"}, observed: metav1.ConditionTrue, want: values{"product": "GKE", "theirs": "x"}},
+		"no label value":     {facts: values{"pci": "a,b", strings.Repeat("x", 64): "x"}, want: values{"product": "EKS", "theirs": "x"}},
+		"taken names":        {facts: values{"product": "x", "cpu": "1", "zone.a": "true", "theirs": "y"}, want: had, refused: 4},
+	} {
+		cluster := metav1.ObjectMeta{Labels: values{}, Annotations: values{annotationFacts: "pci product"}}
+		status := census.ClusterInventoryStatus{Conditions: []metav1.Condition{{Type: census.ConditionObserved, Status: c.observed}}}
+		for key, value := range had {
+			cluster.Labels[factPrefix+key] = value
+		}
+		for name, value := range c.facts {
+			status.Facts = append(status.Facts, census.Fact{Name: name, Value: value})
+		}
+		refused, got := labelFacts(&cluster, &status), values{}
+		for key, value := range cluster.Labels {
+			got[strings.TrimPrefix(key, factPrefix)] = value
+		}
+		if !maps.Equal(c.want, got) || len(refused) != c.refused {
+			t.Errorf("%s: got %v, and refused %q", name, got, refused)
+		}
+	}
+}
