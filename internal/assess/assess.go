@@ -3,6 +3,7 @@
 package assess
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -20,7 +21,11 @@ type Assessor struct {
 	// SettleTime applies unless the configuration names one.
 	SettleTime time.Duration
 
-	rules rules.Engine
+	// SetsUnsure is set while the published sets are not known.
+	SetsUnsure bool
+
+	rules       rules.Engine
+	nodes, pods outage
 	// overridden holds the value of each override, until its claim has left it.
 	overridden map[string]string
 }
@@ -36,7 +41,26 @@ type Assessment struct {
 	// Problems say which sources are unreadable or invalid, and RuleProblems which rules fail.
 	Problems, RuleProblems []string
 
-	scores *census.Scores
+	// NodesLost and podsLost are set when those have been unreadable for the settling time.
+	NodesLost, podsLost bool
+}
+
+// outage is since when a source has been unreadable, or nil.
+type outage struct {
+	since *time.Time
+}
+
+func (o *outage) lasts(err error, a *Assessment, now time.Time) bool {
+	if err == nil {
+		o.since = nil
+		return false
+	}
+	o.since = cmp.Or(o.since, &now)
+	due := o.since.Add(a.SettleTime)
+	if now.Before(due) {
+		a.Expect(due)
+	}
+	return !now.Before(due)
 }
 
 // Recall tells of a configuration that an earlier process applied.
@@ -75,13 +99,13 @@ func (a *Assessor) Assess(snapshot facts.Snapshot, config census.AppliedConfig, 
 	out.Settled = facts.Settle(published, observed, now, out.SettleTime)
 	out.AddSets(published, s, now, out.SettleTime)
 
-	known := &rules.Facts{Claims: maps.Clone(out.Values), Sets: out.Sets, Unknown: out.unknown(observed)}
+	known := &rules.Facts{Claims: maps.Clone(out.Values), Sets: out.Sets, SetsUnsure: a.SetsUnsure, Unknown: out.unknown(observed)}
 	results := a.rules.Run(config.Spec.Rules, object, known, s.Nodes, now)
 	out.Add(published, results.Answers, now, out.SettleTime)
 	out.Expect(results.Next)
 	out.Unknown, out.RuleProblems = slices.Concat(known.Unknown, out.unknown(results.Answers)), results.Problems
 
-	out.scores = facts.Scores(s, out.Values)
+	out.NodesLost, out.podsLost = a.nodes.lasts(s.Nodes.Err, out, now), a.pods.lasts(s.Requests.Err, out, now)
 	return out
 }
 
@@ -112,9 +136,7 @@ func (a *Assessment) UpdateInventory(status *census.ClusterInventoryStatus, list
 	if status.Config = nil; a.Config.Name != "" {
 		status.Config = &a.Config
 	}
-	if !ptr.Deref(a.Config.Spec.Scores, true) {
+	if status.Scores = facts.Scores(&a.Snapshot, a.Values, status.Scores); a.podsLost || !ptr.Deref(a.Config.Spec.Scores, true) {
 		status.Scores = nil
-	} else if a.scores != nil {
-		status.Scores = a.scores
 	}
 }

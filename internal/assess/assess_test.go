@@ -63,3 +63,25 @@ func TestAClaimOverTime(t *testing.T) {
 		}
 	}
 }
+
+func TestScoresGoWhenPodsStayUnreadable(t *testing.T) {
+	assessor, last, blind := &Assessor{SettleTime: 90 * time.Second}, &Assessment{}, labeled("a")
+	blind.Requests.Err = errors.New("forbidden")
+	var status census.ClusterInventoryStatus
+	for i, cluster := range []facts.Snapshot{labeled("a"), blind, blind, blind, labeled("a")} {
+		last = assessor.Assess(cluster, census.AppliedConfig{}, last.Published, time.Unix(int64(60*i), 0))
+		if last.UpdateInventory(&status, nil); (status.Scores == nil) != (i == 3) {
+			t.Errorf("step %d: the scores are %v", i, status.Scores)
+		}
+	}
+}
+
+func TestARuleOnSetsWaitsWhileThoseAreUnsure(t *testing.T) {
+	config := census.AppliedConfig{Spec: census.InventoryConfigSpec{Rules: []census.Rule{{Name: "r", Expression: "'H100' in facts.gpuModels"}}}}
+	for unsure, want := range map[bool]string{true: "true", false: "false"} {
+		assessor := &Assessor{SettleTime: time.Minute, SetsUnsure: unsure}
+		if got := assessor.Assess(labeled("a"), config, facts.Published{Values: map[string]string{"r": "true"}}, time.Unix(0, 0)).Values["r"]; got != want {
+			t.Errorf("unsure is %t: got %s", unsure, got)
+		}
+	}
+}

@@ -51,7 +51,7 @@ func Validate(config *census.InventoryConfigSpec) error {
 	}
 	suffixes, settle := config.ReservedClaimSuffixes, config.SettleTime
 	switch {
-	case ptr.Deref(config.ClaimCap, 0) < 0:
+	case config.ClaimCap < 0:
 		return errors.New("spec.claimCap is negative; give the Klusterlet's maxCustomClusterClaims")
 	case len(suffixes) > maxSuffixes || slices.ContainsFunc(suffixes, func(suffix string) bool { return !within(suffix, maxSuffixLength) }):
 		return fmt.Errorf("spec.reservedClaimSuffixes is not valid; give up to %d, each of 1 to %d characters", maxSuffixes, maxSuffixLength)

@@ -89,7 +89,7 @@ apiVersion: census.open-cluster-management.io/v1alpha1
 kind: InventoryConfig
 metadata: {name: try}
 spec:
-  claimCap: 3
+  claimCap: 4
   overrides: {region: lab}
   rules: [{name: broken, expression: "nodes.all(n, n.lables)"}, {name: fine, expression: facts.region}]
 `, "-f", eksCase, "--config", "-", "--explain")

@@ -74,6 +74,13 @@ func TestAccelerators(t *testing.T) {
 			"GPU NVIDIA A100 DevicePlugin 1 2 2 0; GPU NVIDIA A100 DevicePlugin MIG 1 2 0 9", "2", "A100",
 		},
 
+		"MIG beside time slices": {
+			cluster(offering("nvidia.com/gpu=8 nvidia.com/mig-1g.10gb=42", count+"8", replicas+"4")),
+			"GPU NVIDIA DevicePlugin MIG 1 6 0 42; GPU NVIDIA DevicePlugin TimeSliced 1 2 2 8", "2", "",
+		},
+		"two models on a node": {cluster(offering("nvidia.com/gpu=5", count+"2")), "GPU NVIDIA DevicePlugin 1 5 5 0", "5", ""},
+		"AMD's partitions":     {cluster(offering("amd.com/gpu=64", "amd.com/compute-memory-partition=cpx_nps4")), "GPU AMD DevicePlugin Partitioned 1 0 0 64", "0", ""},
+		"AMD's mixed names":    {cluster(offering("amd.com/spx_nps1=6 amd.com/cpx_nps1=16")), "GPU AMD DevicePlugin 1 6 6 0; GPU AMD DevicePlugin Partitioned 1 0 0 16", "6", ""},
 		"the commonest": {
 			cluster(offering("nvidia.com/gpu=1", product+"A10"), offering("nvidia.com/gpu=1", product+"A10"), offering("amd.com/gpu=8", "amd.com/gpu.product-name=MI300X")),
 			"GPU AMD MI300X DevicePlugin 1 8 8 0; GPU NVIDIA A10 DevicePlugin 2 2 2 0", "10", "MI300X",
@@ -129,5 +136,31 @@ func TestUnreadableSlicesTakeNothingAway(t *testing.T) {
 	}
 	if first := settleAll(Published{}, cluster(a10, unreadable), start); first.Values[ClaimGPUCount] != "1" {
 		t.Errorf("the device plugin's GPU is held up: %v", first.Values)
+	}
+}
+
+func TestACountDoesNotRiseOnGPUsThatAreNotWhatItWouldSay(t *testing.T) {
+	const operator = "nvidia.com/gpu.deploy.gpu-feature-discovery=true"
+	h100 := offering("nvidia.com/gpu=1", "nvidia.com/gpu.product=H100")
+	for name, c := range map[string]struct {
+		joined, later *Snapshot
+		after         time.Duration
+		want          []string
+	}{
+		"another model takes over": {cluster(h100, offering("nvidia.com/gpu=8", "nvidia.com/gpu.product=T4")), nil, settleTime, []string{"9", "T4"}},
+		"labels have yet to come": {
+			cluster(h100, offering("nvidia.com/gpu=10", operator)), cluster(h100, offering("nvidia.com/gpu=10", operator, "nvidia.com/gpu.count=1")), time.Second, []string{"2", "H100"},
+		},
+		"and never do": {cluster(h100, offering("nvidia.com/gpu=10", operator)), nil, settleTime, []string{"11", "H100"}},
+	} {
+		first := settleAll(settleAll(Published{}, cluster(h100), start).Published, c.joined, start)
+		if c.later == nil {
+			c.later = c.joined
+		}
+		second := settleAll(first.Published, c.later, start.Add(c.after))
+		got := []string{first.Values[ClaimGPUCount], first.Values[ClaimGPUModel], second.Values[ClaimGPUCount], second.Values[ClaimGPUModel]}
+		if !slices.Equal(got, append([]string{"1", "H100"}, c.want...)) {
+			t.Errorf("%s: %v", name, got)
+		}
 	}
 }

@@ -16,6 +16,8 @@ type Answer struct {
 	Err  error
 	Pace Pace
 
+	// heldBack waits for another claim to settle.
+	heldBack bool
 	// partial means that one of several sources could not be read, so nothing published may fall.
 	partial bool
 	// stillPossible holds other values that the snapshot does not contradict.

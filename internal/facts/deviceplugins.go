@@ -79,6 +79,7 @@ var (
 		"eks.amazonaws.com/instance-gpu-name", "karpenter.azure.com/sku-gpu-name", "aliyun.accelerator/nvidia_name",
 		"doks.digitalocean.com/gpu-model",
 	}
+	amdModels     = []string{"amd.com/gpu.product-name", "beta.amd.com/gpu.product-name", "doks.digitalocean.com/gpu-model"}
 	instanceTypes = []string{corev1.LabelInstanceTypeStable, corev1.LabelInstanceType}
 )
 
@@ -87,9 +88,7 @@ const nvidiaShared corev1.ResourceName = "nvidia.com/gpu.shared"
 // plugins gives each chip the first of its rows that the node advertises: Neuron's three count the same chips.
 var plugins = []pluginRow{
 	{chip: nvidiaGPU, resources: []corev1.ResourceName{"nvidia.com/gpu", nvidiaShared}, modelLabels: nvidiaModels},
-	{chip: amdGPU, resources: []corev1.ResourceName{"amd.com/gpu"}, modelLabels: []string{
-		"amd.com/gpu.product-name", "beta.amd.com/gpu.product-name", "doks.digitalocean.com/gpu-model",
-	}},
+	{chip: amdGPU, resources: []corev1.ResourceName{"amd.com/gpu", "amd.com/spx_nps1"}, modelLabels: amdModels},
 	{chip: intelGPU, resources: []corev1.ResourceName{"gpu.intel.com/i915", "gpu.intel.com/xe"}, modelLabels: []string{"gpu.intel.com/product"}},
 	{chip: gaudi, resources: []corev1.ResourceName{"habana.ai/gaudi"}, modelLabels: []string{"habana.ai/product.name"}},
 	{chip: tpu, resources: []corev1.ResourceName{"google.com/tpu"}, modelLabels: []string{"cloud.google.com/gke-tpu-accelerator"}},
@@ -120,6 +119,22 @@ func isMIGResource(name corev1.ResourceName) bool {
 	return strings.HasPrefix(string(name), "nvidia.com/mig-")
 }
 
+var amdPartition = regexp.MustCompile(`^(?:amd\.com/)?[dtqc]px_nps\d+$`)
+
+func isAMDPartition(name corev1.ResourceName) bool {
+	return strings.HasPrefix(string(name), "amd.com/") && amdPartition.MatchString(string(name))
+}
+
+// awaitsGPULabels reports whether NVIDIA's operator has yet to label a node, whose GPUs may turn out to be time slices.
+func (n *Node) awaitsGPULabels() bool {
+	if len(n.Devices) == 0 {
+		return false
+	}
+	deployed, _ := n.AllLabels.Find("nvidia.com/gpu.deploy.gpu-feature-discovery")
+	_, counted := n.AllLabels.Find("nvidia.com/gpu.count")
+	return deployed == "true" && !counted
+}
+
 func firstLabel(labels map[string]string, keys ...string) string {
 	for _, key := range keys {
 		if labels[key] != "" {
@@ -144,21 +159,29 @@ func pluginDevices(labels map[string]string, capacity, allocatable corev1.Resour
 		return d
 	}
 	var nvidia Devices
+	migs := read(nvidiaGPU, nvidiaModels, isMIGResource)
 	for _, row := range plugins {
 		d := read(row.chip, row.modelLabels, row.advertises)
 		if d.Advertised == 0 || slices.ContainsFunc(all, func(other Devices) bool { return other.Chip == d.Chip }) {
 			continue
 		}
-		if d.Sharing = row.sharing; d.Chip == nvidiaGPU {
-			d.Sharing, d.Physical = nvidiaSharing(labels, d.Advertised, bounded(capacity[nvidiaShared], 0, 1) > 0)
+		switch d.Sharing = row.sharing; {
+		case d.Chip == nvidiaGPU:
+			d.Sharing, d.Physical = nvidiaSharing(labels, d.Advertised, bounded(capacity[nvidiaShared], 0, 1) > 0, migs.Advertised > 0)
 			nvidia = d
-		} else if d.Sharing == "" {
+		case d.Chip == amdGPU && amdPartition.MatchString(firstLabel(labels, "amd.com/compute-memory-partition", "amd.com/gpu.compute-memory-partition")):
+			d.Sharing = partitioned
+		case d.Sharing == "":
 			d.Physical = d.Advertised
 		}
 		all = append(all, d)
 	}
-	if d := read(nvidiaGPU, nvidiaModels, isMIGResource); d.Advertised > 0 {
-		d.Sharing, d.Physical = mig, max(0, nvidiaCount(labels)-nvidia.Physical)
+	if migs.Advertised > 0 {
+		migs.Sharing, migs.Physical = mig, max(0, nvidiaCount(labels)-nvidia.Physical)
+		all = append(all, migs)
+	}
+	if d := read(amdGPU, amdModels, isAMDPartition); d.Advertised > 0 {
+		d.Sharing = partitioned
 		all = append(all, d)
 	}
 	return all
@@ -176,7 +199,7 @@ func nvidiaCount(labels map[string]string) int32 {
 
 // nvidiaSharing tells how many GPUs are behind the advertised ones. A count outweighs
 // the labels on sharing, which can be wrong.
-func nvidiaSharing(labels map[string]string, advertised int32, renamed bool) (sharing string, physical int32) {
+func nvidiaSharing(labels map[string]string, advertised int32, renamed, besideMIG bool) (sharing string, physical int32) {
 	product := labels["nvidia.com/gpu.product"]
 	if strings.Contains(product, "-MIG-") || labels["cloud.google.com/gke-gpu-partition-size"] != "" {
 		// With this strategy nvidia.com/gpu.count counts partitions too.
@@ -190,7 +213,12 @@ func nvidiaSharing(labels map[string]string, advertised int32, renamed bool) (sh
 	count := nvidiaCount(labels)
 	replicas := countLabel(labels, "cloud.google.com/gke-max-shared-clients-per-gpu", "nvidia.com/gpu.replicas")
 	declared := renamed || replicas > 1 || strings.HasSuffix(product, "-SHARED") || (strategy != "" && strategy != "none")
+	if besideMIG && declared {
+		count = 0 // It includes the GPUs that are partitioned.
+	}
 	switch {
+	case count > 0 && advertised%count != 0 && !declared:
+		return "", advertised // The count is of one model among several.
 	case count >= advertised && (!declared || count == advertised), count == 0 && !declared:
 		return "", advertised
 	case count > 0 && count < advertised:

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
@@ -37,29 +38,32 @@ func score(amount, full float64) int32 {
 	return int32(math.Round(200*min(1, math.Log1p(max(0, amount))/math.Log1p(full)))) - 100
 }
 
-// Scores rates the settled counts, less the pods' requests if those are watched. It returns nil while any is unknown.
-func Scores(s *Snapshot, settled map[string]string) *census.Scores {
-	cores, memory, gpus := Count(settled[ClaimCPU]), Count(settled[ClaimMemory]), Count(settled[ClaimGPUCount])
-	if s.Nodes.Err != nil || s.Requests.Err != nil || cores < 0 || memory < 0 {
-		return nil
+// Scores rates the settled counts, less the pods' requests if those are watched. What is unknown stays as in earlier.
+func Scores(s *Snapshot, settled map[string]string, earlier *census.Scores) *census.Scores {
+	counts := [3]int64{Count(settled[ClaimCPU]), Count(settled[ClaimMemory]), max(0, Count(settled[ClaimGPUCount]))}
+	if s.Nodes.Err != nil || s.Requests.Err != nil || counts[0] < 0 || counts[1] < 0 {
+		return earlier
 	}
-	rooms := [3]room{}
+	var rooms [3]room
 	if s.Requests.Value != nil {
 		rooms = roomsOf(s)
 	}
-	return &census.Scores{
-		CPU:    score(rooms[0].free(cores), fullCores),
-		Memory: score(rooms[1].free(memory), fullMemoryGiB),
-		GPU:    score(rooms[2].free(max(0, gpus)), fullGPUs),
+	scores := ptr.Deref(earlier, census.Scores{})
+	for i, into := range []*int32{&scores.CPU, &scores.Memory, &scores.GPU} {
+		// With all nodes of a resource just gone, nothing tells how full they were.
+		if gone := s.Requests.Value != nil && counts[i] > 0 && rooms[i].usable+rooms[i].down == 0; !gone || earlier == nil {
+			*into = score(rooms[i].free(counts[i]), [3]float64{fullCores, fullMemoryGiB, fullGPUs}[i])
+		}
 	}
+	return &scores
 }
 
 // room is one resource of a cluster.
 type room struct {
 	// usable is what the usable nodes have, and requested what pods take of that.
 	usable, requested float64
-	// stranded is what pods take on nodes that are down or cordoned.
-	stranded float64
+	// down and stranded are the same for nodes that are not Ready or cordoned.
+	down, stranded float64
 }
 
 func (r *room) add(n *Node, allocatable, requested float64) {
@@ -68,14 +72,18 @@ func (r *room) add(n *Node, allocatable, requested float64) {
 		r.usable += allocatable
 		r.requested += requested
 	case !n.Reserved && !n.Virtual:
+		r.down += allocatable
 		r.stranded += requested
 	}
 }
 
-// free counts a node that has only just gone, and so its pods, as if it were still there.
+// free counts the nodes whose loss has not settled as still there: one that is down
+// with its pods, and one that was deleted as being as full as the rest.
 func (r room) free(settled int64) float64 {
+	share := func(part, whole float64) float64 { return part / max(whole, math.SmallestNonzeroFloat64) }
 	held := max(0, float64(settled)-math.Floor(r.usable))
-	return float64(settled) - r.requested - min(r.stranded, held)
+	down := min(held, r.down)
+	return float64(settled) - r.requested - down*share(r.stranded, r.down) - (held-down)*share(r.requested+r.stranded, r.usable+r.down)
 }
 
 // roomsOf returns cores, GiB of memory and GPUs.

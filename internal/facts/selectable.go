@@ -63,7 +63,13 @@ func fromGPUs(s *Snapshot, answer func(gpus) Answer) Answer {
 }
 
 func gpuCount(s *Snapshot) Answer {
-	return fromGPUs(s, func(all gpus) Answer { return Answer{Value: strconv.FormatInt(all.count, 10), Pace: AsCount} })
+	return fromGPUs(s, func(all gpus) Answer {
+		answer := Answer{Value: strconv.FormatInt(all.count, 10), Pace: AsCount}
+		if slices.ContainsFunc(s.Nodes.Value, func(n *Node) bool { return n.Usable && n.awaitsGPULabels() }) {
+			answer.Pace = WhenSteady
+		}
+		return answer
+	})
 }
 
 func gpuModel(s *Snapshot) Answer {

@@ -76,7 +76,7 @@ func TestAGPUPoolThatScalesToZeroAndBackChangesNothing(t *testing.T) {
 	for i, s := range []*Snapshot{down, down, up, down, down} {
 		now = now.Add(settleTime - time.Second)
 		settled = settleAll(settled.Published, s, now)
-		if diff := cmp.Diff([]any{first.Values, first.Sets, Scores(up, first.Values)}, []any{settled.Values, settled.Sets, Scores(s, settled.Values)}); diff != "" {
+		if diff := cmp.Diff([]any{first.Values, first.Sets, Scores(up, first.Values, nil)}, []any{settled.Values, settled.Sets, Scores(s, settled.Values, nil)}); diff != "" {
 			t.Fatalf("step %d: %s", i, diff)
 		}
 	}
@@ -196,12 +196,14 @@ func TestScores(t *testing.T) {
 	both := settleAll(Published{}, cluster(gpus, node("")), start).Values
 	blinking := cluster(gpus, nodeWith(notReady, ""), requesting)
 	for name, c := range map[string]struct{ got, want *census.Scores }{
-		"nothing":              {Scores(cluster(), settleAll(Published{}, cluster(), start).Values), &census.Scores{CPU: -100, Memory: -100, GPU: -100}},
-		"usable":               {Scores(cluster(gpus, node("")), both), want(8, 32, 2)},
-		"free":                 {Scores(cluster(gpus, node(""), requesting), both), want(4, 16, 1)},
-		"while a node blinks":  {Scores(blinking, both), want(4, 16, 1)},
-		"once it has settled":  {Scores(blinking, settleAll(Published{}, blinking, start).Values), want(1, 0, 1)},
-		"with pods unreadable": {Scores(cluster(func(s *Snapshot) { s.Requests.Err = errUnreadable }), both), nil},
+		"nothing":                     {Scores(cluster(), settleAll(Published{}, cluster(), start).Values, nil), &census.Scores{CPU: -100, Memory: -100, GPU: -100}},
+		"usable":                      {Scores(cluster(gpus, node("")), both, nil), want(8, 32, 2)},
+		"free":                        {Scores(cluster(gpus, node(""), requesting), both, nil), want(4, 16, 1)},
+		"while a node blinks":         {Scores(blinking, both, nil), want(4, 16, 1)},
+		"a deleted node is not empty": {Scores(cluster(gpus, requesting), both, nil), want(2, 0, 1)},
+		"nor are all of them":         {Scores(cluster(requesting), both, want(4, 16, 1)), want(4, 16, 1)},
+		"once it has settled":         {Scores(blinking, settleAll(Published{}, blinking, start).Values, nil), want(1, 0, 1)},
+		"with pods unreadable":        {Scores(cluster(func(s *Snapshot) { s.Requests.Err = errUnreadable }), both, nil), nil},
 	} {
 		if diff := cmp.Diff(c.want, c.got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -210,22 +212,24 @@ func TestScores(t *testing.T) {
 }
 
 func TestWithhold(t *testing.T) {
-	values := map[string]string{ClaimProduct: "x", ClaimRegion: "x", ClaimKubeMinor: "x", ClaimCPU: "x", ClaimSpot: "x", "pci": "x"}
+	values := map[string]string{ClaimProduct: "x", ClaimRegion: "x", ClaimKubeMinor: "x", ClaimCPU: "x", ClaimGPUModel: "x", "pci": "x"}
 	for name, c := range map[string]struct {
 		limit    int32
 		others   []string
 		suffixes []string
 		want     []string
 	}{
-		"room for all":               {5, []string{ClaimID, ClaimRegion}, nil, nil},
-		"another's arrives":          {5, []string{"a"}, nil, []string{ClaimSpot}},
-		"rules come first":           {2, nil, nil, []string{ClaimKubeMinor, ClaimCPU, ClaimSpot}},
-		"others have taken it all":   {1, []string{"a", "b"}, nil, []string{"pci", ClaimKubeMinor, ClaimCPU, ClaimSpot}},
+		"0 is the default":           {0, nil, nil, nil},
+		"room for all":               {9, []string{ClaimID, ClaimRegion}, nil, nil},
+		"another's arrives":          {9, []string{"a"}, nil, []string{ClaimGPUModel}},
+		"rules come first":           {2, nil, nil, []string{ClaimKubeMinor, ClaimCPU, ClaimGPUModel}},
+		"no value keeps its slot":    {4, nil, nil, []string{ClaimCPU, ClaimGPUModel}},
+		"others have taken it all":   {1, []string{"a", "b"}, nil, []string{"pci", ClaimKubeMinor, ClaimCPU, ClaimGPUModel}},
 		"our suffix is reserved":     {1, nil, []string{ClaimSuffix}, []string{"pci"}},
-		"their suffix is reserved":   {5, []string{"a.example.com"}, []string{"example.com"}, nil},
-		"another has a name of ours": {5, []string{"pci"}, nil, nil},
+		"their suffix is reserved":   {9, []string{"a.example.com"}, []string{"example.com"}, nil},
+		"another has a name of ours": {9, []string{"pci"}, nil, nil},
 	} {
-		config := &census.InventoryConfigSpec{ClaimCap: &c.limit, ReservedClaimSuffixes: c.suffixes, Rules: []census.Rule{{Name: "pci"}, {Name: "silent"}}}
+		config := &census.InventoryConfigSpec{ClaimCap: c.limit, ReservedClaimSuffixes: c.suffixes, Rules: []census.Rule{{Name: "pci"}}}
 		others := sets.New(c.others...)
 		if got := Withhold(values, others, FreeSlots(values, others, config), config); !slices.Equal(got, c.want) {
 			t.Errorf("%s: withheld %v, want %v", name, got, c.want)

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -51,6 +52,13 @@ type Settled struct {
 // have lasted for settleTime, and never on a guess.
 func Settle(published Published, observed map[string]Answer, now time.Time, settleTime time.Duration) Settled {
 	out := Settled{Published: Published{Values: map[string]string{}, Waiting: map[string]Change{}}}
+	// A count that rose ahead of its model would offer the new GPUs as ones of the old model.
+	model, old := observed[ClaimGPUModel], published.Values
+	if count := observed[ClaimGPUCount]; old[ClaimGPUCount] != "" && Count(count.Value) > Count(old[ClaimGPUCount]) &&
+		model.Value != "" && builtIn[ClaimGPUModel].retains(old[ClaimGPUModel], model) == "" && !out.due(ClaimGPUModel, published, model, now, settleTime) {
+		count.heldBack, observed = true, maps.Clone(observed)
+		observed[ClaimGPUCount] = count
+	}
 	out.Add(published, observed, now, settleTime)
 	return out
 }
@@ -61,7 +69,7 @@ func (out *Settled) Add(published Published, observed map[string]Answer, now tim
 		old := published.Values[name]
 		value, retained := old, builtIn[name].retains(old, answer)
 		switch {
-		case retained != "":
+		case retained != "", answer.heldBack:
 		case answer.Pace == AsCount:
 			value = out.settleCount(name, published, answer.Value, now, settleTime)
 		case out.due(name, published, answer, now, settleTime):

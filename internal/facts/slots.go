@@ -1,12 +1,12 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/ptr"
 
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
@@ -18,8 +18,9 @@ const DefaultClaimCap = 20
 const ClaimCapCure = "in the Klusterlet's spec.registrationConfiguration.clusterClaimConfiguration, raise maxCustomClusterClaims or add " +
 	ClaimSuffix + " to reservedClusterClaimSuffixes; then set claimCap or reservedClaimSuffixes in an InventoryConfig to match"
 
-// optionalClaims take free slots in this order, after those of custom rules.
-var optionalClaims = []string{ClaimKubeMinor, ClaimGPUCount, ClaimGPUModel, ClaimCPU, ClaimMemory, ClaimNodes, ClaimSpot}
+// optionalClaims take free slots in this order, after those of custom rules. The model
+// is last because it comes and goes, and must push out no other; labels tell it too.
+var optionalClaims = []string{ClaimKubeMinor, ClaimGPUCount, ClaimCPU, ClaimMemory, ClaimNodes, ClaimSpot, ClaimGPUModel}
 
 // takesSlot reports whether OCM counts a claim against its cap.
 func takesSlot(name string, config *census.InventoryConfigSpec) bool {
@@ -35,7 +36,7 @@ func FreeSlots(values map[string]string, others sets.Set[string], config *census
 			taken.Insert(name)
 		}
 	}
-	free := int(ptr.Deref(config.ClaimCap, DefaultClaimCap))
+	free := int(cmp.Or(config.ClaimCap, DefaultClaimCap))
 	for name := range taken {
 		if takesSlot(name, config) {
 			free--
@@ -53,10 +54,11 @@ func Withhold(values map[string]string, others sets.Set[string], free int, confi
 		}
 	}
 	for _, name := range append(names, optionalClaims...) {
-		if values[name] == "" || others.Has(name) || !takesSlot(name, config) {
+		if others.Has(name) || !takesSlot(name, config) {
 			continue
 		}
-		if free--; free < 0 {
+		// A claim with no value keeps its slot, or its return would push out another.
+		if free--; free < 0 && values[name] != "" {
 			withheld = append(withheld, name)
 		}
 	}

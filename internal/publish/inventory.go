@@ -41,20 +41,12 @@ func updateInventory(status *census.ClusterInventoryStatus, report *report, list
 		problems = append(slices.Clone(problems), err.Error())
 	}
 	observed := kube.ObservedCondition(problems)
-	if report.nodesLost {
+	if report.NodesLost {
 		observed.Reason = census.ReasonNodesUnreadable
 	}
 	meta.SetStatusCondition(&status.Conditions, observed)
 
-	problems = report.RuleProblems
-	if report.configErr != nil {
-		problems = append([]string{"the last configuration stays in effect: " + report.configErr.Error()}, problems...)
-	}
-	configured := kube.ConfiguredCondition(report.Config.Name, problems)
-	if report.configErr != nil {
-		configured.Reason = "ConfigUnusable"
-	}
-	meta.SetStatusCondition(&status.Conditions, configured)
+	meta.SetStatusCondition(&status.Conditions, configuredCondition(report))
 
 	if report.claimVersions != nil {
 		status.WithheldClaims = report.withheld
@@ -62,6 +54,21 @@ func updateInventory(status *census.ClusterInventoryStatus, report *report, list
 	if outcome != nil {
 		meta.SetStatusCondition(&status.Conditions, publishedCondition(report, outcome))
 	}
+}
+
+func configuredCondition(report *report) metav1.Condition {
+	problems, reason := report.RuleProblems, "RuleFailed"
+	if report.mandate == yielding && report.Config.Spec.Overrides != (census.Overrides{}) {
+		problems, reason = append([]string{"the overrides do not reach the claims that work-manager keeps: disable it on this cluster"}, problems...), "Yielded"
+	}
+	if report.configErr != nil {
+		problems, reason = append([]string{"the last configuration stays in effect: " + report.configErr.Error()}, problems...), "ConfigUnusable"
+	}
+	condition := kube.ConfiguredCondition(report.Config.Name, problems)
+	if len(problems) > 0 {
+		condition.Reason = reason
+	}
+	return condition
 }
 
 func publishedCondition(report *report, outcome *claimOutcome) metav1.Condition {

@@ -32,8 +32,6 @@ type report struct {
 	configErr   error
 	// sawInventory is set once what an earlier process left there has been taken into account.
 	sawInventory bool
-	// nodesLost is set when the nodes have been unreadable for the settling time.
-	nodesLost bool
 }
 
 type reporter struct {
@@ -47,8 +45,6 @@ type reporter struct {
 
 	// config is the last one that could be read, or nil.
 	config *census.AppliedConfig
-	// nodesRead is the last time at which the nodes were known to be readable.
-	nodesRead time.Time
 }
 
 func newReporter(s *state, reported func()) *reporter {
@@ -93,18 +89,9 @@ func (r *reporter) sync(context.Context, string) error {
 		return nil
 	}
 
-	next.claimVersions = versionsOf(claims)
+	next.claimVersions, r.assessor.SetsUnsure = versionsOf(claims), !next.sawInventory
 	next.Assessment = r.assessor.Assess(snapshot, config, published(&last, earlier, claims, mandate), now)
 	next.withheld = r.slots.withhold(next, claims, now)
-	if snapshot.Nodes.Err == nil || last.Assessment == nil || last.Snapshot.Nodes.Err == nil {
-		r.nodesRead = now
-	}
-	if lost := r.nodesRead.Add(next.SettleTime); snapshot.Nodes.Err != nil && now.Before(lost) {
-		next.Expect(lost)
-	} else {
-		next.nodesLost = snapshot.Nodes.Err != nil
-	}
-
 	if !next.Next.IsZero() {
 		r.TriggerAfter(next.Next.Sub(now))
 	}

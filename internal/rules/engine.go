@@ -83,6 +83,9 @@ func (e *Engine) answer(r *rule, known *Facts, nodes facts.Read[[]*facts.Node], 
 		}
 	}
 	answer := r.answer
+	if known.SetsUnsure && answer.Pace == facts.AtOnce && r.fields.HasAny(setFields...) {
+		answer.Pace = facts.WhenSteady
+	}
 	if r.edited && answer.Err == nil {
 		// A person made this change, so it is no blink.
 		answer.Pace, r.edited = facts.AtOnce, false

@@ -52,15 +52,18 @@ func TestRules(t *testing.T) {
 		`facts.region.startsWith('eu-') && facts.cpu > 8 && size(facts.zones) > 1`:            "true",
 		`facts.gpuCount > 0 || facts.spot ? 'x' : facts.gpuModel`:                             "",
 
-		"true &&\n  facts.regoin == ''": "error: line 2, column 8: undefined field 'regoin'",
-		`nodes.all(n, `:                 "error: line 1, column 14: Syntax error",
-		`nodes[0].labels['x']`:          "no such key: x; for a key that may be missing",
-		`1 / (size(nodes) - 3)`:         "error: line 1, column 3: division by zero",
-		`facts.zones`:                   "error: it gives list(string); make it",
-		`dyn(1.5)`:                      "error: it gives double; make it",
-		`'a b'`:                         `error: it gives "a b", which no Placement could select`,
-		`-1`:                            `error: it gives "-1"`,
-		`facts.product != 'EKS'`:        "product.open-cluster-management.io is not known yet",
+		"true &&\n  facts.regoin == ''":       "error: line 2, column 8: undefined field 'regoin'",
+		`nodes.all(n, `:                       "error: line 1, column 14: Syntax error",
+		`nodes[0].labels['x']`:                "no such key: x; for a key that may be missing",
+		`1 / (size(nodes) - 3)`:               "error: line 1, column 3: division by zero",
+		`{'a': 1, 'b': 2}.filter(k, true)[0]`: "error: line 1, column 1: a map literal has no order",
+		`has(facts.openShiftVersion) || !has(facts.region) || !has(nodes[0].taints)`: "false",
+		`facts.?gpuModel.orValue('none')`:                                            "none",
+		`facts.zones`:                                                                "error: it gives list(string); make it",
+		`dyn(1.5)`:                                                                   "error: it gives double; make it",
+		`'a b'`:                                                                      `error: it gives "a b", which no Placement could select`,
+		`-1`:                                                                         `error: it gives "-1"`,
+		`facts.product != 'EKS'`:                                                     "product.open-cluster-management.io is not known yet",
 	} {
 		results := new(Engine).Run([]census.Rule{{Name: "fine", Expression: "true"}, {Name: "r", Expression: expression}}, "c", known, nodes(3), time.Time{})
 		answer, problems := results.Answers["r"], strings.Join(results.Problems, "")

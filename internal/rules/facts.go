@@ -16,6 +16,8 @@ type Facts struct {
 	// Claims holds the settled values by claim name.
 	Claims map[string]string
 	Sets   []census.ValueSet
+	// SetsUnsure means that Sets may lack a value whose loss has not settled.
+	SetsUnsure bool
 	// Unknown names the claims that have no value because their source is unreadable. Reading one is an error.
 	Unknown []string
 }
@@ -50,6 +52,8 @@ var factsType = &objectType[*Facts]{types.NewObjectType("census.Facts"), map[str
 	"architectures":    set(facts.SetArchitecture, facts.ClaimNodes),
 	"gpuModels":        set(facts.SetGPUModel, facts.ClaimGPUModel),
 }}
+
+var setFields = []string{"zones", "architectures", "gpuModels"}
 
 // factField is a field that is unknown when the claim is.
 func factField(claim string, celType *types.Type, convert func(*Facts) ref.Val) field[*Facts] {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 )
 
 // objectType shows a Go type to CEL. Typed fields make a misspelled one a compile error.
@@ -46,8 +47,11 @@ func (t *objectType[T]) fieldNames() []string { return slices.Sorted(maps.Keys(t
 func (t *objectType[T]) fieldType(name string) (*types.FieldType, bool) {
 	f, ok := t.fields[name]
 	return &types.FieldType{
-		Type:  f.Type,
-		IsSet: func(any) bool { return true },
+		Type: f.Type,
+		IsSet: func(target any) bool {
+			object, ok := target.(T)
+			return ok && isSet(f.get(object))
+		},
 		GetFrom: func(target any) (any, error) {
 			object, ok := target.(T)
 			if !ok {
@@ -84,7 +88,16 @@ func (v objectValue) Get(name ref.Val) ref.Val {
 	return value.(ref.Val)
 }
 
-func (v objectValue) IsSet(ref.Val) ref.Val { return types.True }
+func (v objectValue) IsSet(name ref.Val) ref.Val { return types.Bool(isSet(v.Get(name))) }
+
+// isSet is false for an empty value, as in Kubernetes' own objects. An error is set, so that reading it fails.
+func isSet(value ref.Val) bool {
+	if sized, ok := value.(traits.Sizer); ok {
+		return sized.Size() != types.IntZero
+	}
+	zeroer, ok := value.(traits.Zeroer)
+	return !ok || !zeroer.IsZeroValue()
+}
 
 func (v objectValue) Equal(other ref.Val) ref.Val { return types.Bool(v == other) }
 

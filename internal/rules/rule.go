@@ -62,14 +62,21 @@ func compile(source census.Rule) *rule {
 	if err == nil && !slices.Contains([]types.Kind{types.BoolKind, types.IntKind, types.StringKind, types.DynKind}, r.ast.OutputType().Kind()) {
 		err = wrongType(r.ast.OutputType().String())
 	}
-	if err != nil {
-		r.program, r.answer.Err = nil, err
-		return r
+	if err == nil {
+		err = r.findInputs()
 	}
+	if r.stale = err == nil; err != nil {
+		r.program, r.answer.Err = nil, err
+	}
+	return r
+}
 
-	r.stale = true
+func (r *rule) findInputs() (err error) {
 	celast.PreOrderVisit(r.ast.NativeRep().Expr(), celast.NewExprVisitor(func(e celast.Expr) {
 		switch {
+		case e.Kind() == celast.ComprehensionKind && e.AsComprehension().IterRange().Kind() == celast.MapKind:
+			location := r.ast.NativeRep().SourceInfo().GetStartLocation(e.AsComprehension().IterRange().ID())
+			err = at(location.Line(), location.Column(), "a map literal has no order, so the claim could flap; loop over a list")
 		case e.Kind() == celast.IdentKind:
 			r.readsNodes = r.readsNodes || e.AsIdent() == nodesVariable
 		case e.Kind() == celast.SelectKind:
@@ -83,7 +90,7 @@ func compile(source census.Rule) *rule {
 			}
 		}
 	}))
-	return r
+	return err
 }
 
 func wrongType(name string) error {

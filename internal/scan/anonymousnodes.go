@@ -20,7 +20,7 @@ var (
 	publicLabel = regexp.MustCompile(`^(?:(?:beta\.)?kubernetes\.io/(?:arch|os|instance-type)|node\.kubernetes\.io/instance-type` +
 		`|(?:topology|failure-domain\.beta)\.kubernetes\.io/(?:region|zone)|node\.openshift\.io/os_id` +
 		`|eks\.amazonaws\.com/(?:compute-type|capacityType)|karpenter\.sh/capacity-type|ibm-cloud\.kubernetes\.io/worker-version` +
-		`|(?:nvidia\.com|(?:beta\.)?amd\.com)/gpu\.(?:product|product-name|count|replicas|sharing-strategy)|gpu\.intel\.com/product|habana\.ai/product\.name` +
+		`|(?:nvidia\.com|(?:beta\.)?amd\.com)/gpu\.(?:product|product-name|count|replicas|sharing-strategy)|amd\.com/(?:gpu\.)?compute-memory-partition|gpu\.intel\.com/product|habana\.ai/product\.name` +
 		`|cloud\.google\.com/gke-(?:accelerator|tpu-accelerator|gpu-partition-size|gpu-sharing-strategy|max-shared-clients-per-gpu)` +
 		`|[a-z0-9.]+/(?:instance|sku)-gpu-(?:name|count)|aliyun\.accelerator/nvidia_name|doks\.digitalocean\.com/gpu-model)$`)
 	// publicTaint matches the keys that decide whether a node is usable.

@@ -44,7 +44,7 @@ func TestTheExamplePlacementsSelect(t *testing.T) {
 	}
 	want := map[string][]string{
 		"by-cloud-and-region": {"ireland"}, "by-gpu": {"ireland"}, "by-version": {"ireland", "lab"},
-		"by-free-memory": {"ireland"}, "by-custom-rule": {"ireland"},
+		"by-free-memory": {"ireland"}, "by-custom-rule": {"ireland"}, "all-together": {"ireland"},
 	}
 	awaitDecisions := func() {
 		t.Helper()

@@ -31,7 +31,7 @@ func TestDisablingCanRemoveExactlyOurClaims(t *testing.T) {
 	testbed.Patch(t, view.Hub, view.ManagedCluster(), `{"metadata":{"labels":{"env":"prod"}}}`)
 	expect.NoError(t, bed.Enable(t.Context(), view.Name, addon.DefaultNamespace, deploymentConfig(view.Name, "removeClaimsOnDisable=true")))
 	awaitAgent(view)
-	expect.Eventually(t, func() error { return expect.Equal(8, len(claims(t, spoke))) })
+	expect.Eventually(t, func() error { return expect.Equal(14, len(claims(t, spoke))) })
 
 	expect.NoError(t, bed.Disable(t.Context(), view.Name))
 	expect.Eventually(t, func() error { return expect.Gone(t, view.Hub, testbed.AddOn(view.Name)) })

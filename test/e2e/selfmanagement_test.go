@@ -68,8 +68,8 @@ func TestSelfManagementLeavesExactlyOneAgent(t *testing.T) {
 	}))))
 	manifests, err := standin.Manifests(view.Work())
 	expect.NoError(t, err)
-	if len(manifests) != 1 || manifests[0].GetName() != addon.DefaultNamespace {
-		t.Errorf("the ManifestWork holds more or less than the Namespace: %v", manifests)
+	if len(manifests) != 2 || manifests[0].GetName() != addon.DefaultNamespace || manifests[1].GetName() != addon.ConfigMap {
+		t.Errorf("the ManifestWork holds more or less than the Namespace and the configuration: %v", manifests)
 	}
 
 	t.Log("the agent runs only while the add-on is enabled")

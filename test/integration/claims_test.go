@@ -34,17 +34,17 @@ func TestPlainClusterIsPublished(t *testing.T) {
 	s := newSpoke(t, look)
 	stop := s.startSynced()
 
-	expect.NoError(t, expect.Equal(map[string]string{
+	expect.NoError(t, expect.Equal(s.withOptionalClaims(3, map[string]string{
 		"id.k8s.io":                              s.kubeSystemUID(),
 		"kubeversion.open-cluster-management.io": s.gitVersion(),
 		"platform.open-cluster-management.io":    "AWS",
 		"product.open-cluster-management.io":     "EKS",
 		"region.open-cluster-management.io":      "eu-west-1",
 		"schedulable.open-cluster-management.io": "true",
-	}, s.claims()))
+	}), s.claims()))
 	expect.NoError(t, expect.Equal(
 		census.Evidence{Object: "Node/" + look.Nodes[0].Name, Field: "spec.providerID"}, s.Fact(facts.ClaimPlatform).Evidence))
-	expect.NoError(t, expect.Equal(&census.NodeCounts{Total: 3, Ready: 3, Schedulable: 3, Workers: 3}, s.Inventory().Status.Nodes))
+	expect.NoError(t, expect.Equal(&census.NodeCounts{Total: 3, Ready: 3, Schedulable: 3, Usable: 3, Workers: 3}, s.Inventory().Status.Nodes))
 	status := s.Info().Status
 	expect.NoError(t, expect.Equal([]string{s.gitVersion(), "EKS", "Amazon", "", ""},
 		[]string{status.Version, status.KubeVendor, status.CloudVendor, status.ClusterID, status.DistributionInfo.Type}))
@@ -102,11 +102,11 @@ func TestLossesFromNodesSettle(t *testing.T) {
 	s.awaitClaim(facts.ClaimRegion, "us-central1")
 
 	t.Log("a cluster with no nodes keeps what it is, also after a restart")
-	want := s.claims()
+	want := s.withOptionalClaims(0, s.claims())
 	want[facts.ClaimSchedulable] = "false"
 	expect.NoError(t, s.Client.DeleteAllOf(t.Context(), &corev1.Node{}))
 	expect.Eventually(t, func() error { return expect.Equal(&census.NodeCounts{}, s.Inventory().Status.Nodes) })
-	s.awaitClaim(facts.ClaimSchedulable, "false")
+	expect.Eventually(t, func() error { return expect.Equal(want, s.claims()) })
 	expect.Quiet(t, time.Second, func() int { return len(s.writes()) })
 	stop()
 	s.expectNoWrites(func() { s.start() })

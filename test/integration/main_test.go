@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	"k8s.io/klog/v2/ktesting"
@@ -76,11 +78,12 @@ type spoke struct {
 	*controlplane.Cluster
 	t                  *testing.T
 	config             agent.Config
+	firstNodes         int
 	hubLink, spokeLink *faults.Link
 }
 
 func newSpoke(t *testing.T, look fixture.Cluster) *spoke {
-	s := &spoke{t: t, HubView: accept(t, bed, nil), hubLink: &faults.Link{}, spokeLink: &faults.Link{}}
+	s := &spoke{t: t, firstNodes: len(look.Nodes), HubView: accept(t, bed, nil), hubLink: &faults.Link{}, spokeLink: &faults.Link{}}
 	var account *rest.Config
 	s.Cluster, account = newAgentCluster(t, look)
 	enable(s.HubView)
@@ -170,6 +173,18 @@ func (s *spoke) claims() map[string]string {
 		claims[claim.Name] = claim.Spec.Value
 	}
 	return claims
+}
+
+// withOptionalClaims adds those of a cluster with that many fixture nodes.
+func (s *spoke) withOptionalClaims(nodes int, claims map[string]string) map[string]string {
+	return labels.Merge(claims, map[string]string{
+		"kube-minor.census.open-cluster-management.io": strings.Join(strings.Split(s.gitVersion()[1:], ".")[:2], "."),
+		"nodes.census.open-cluster-management.io":      fmt.Sprint(nodes),
+		"cpu.census.open-cluster-management.io":        fmt.Sprint(4 * nodes),
+		"memory-gib.census.open-cluster-management.io": fmt.Sprint(16 * nodes),
+		"gpu-count.census.open-cluster-management.io":  "0",
+		"spot.census.open-cluster-management.io":       "false",
+	})
 }
 
 func (s *spoke) claim(name string) *clusterv1alpha1.ClusterClaim {

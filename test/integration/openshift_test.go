@@ -35,7 +35,7 @@ var (
 )
 
 func (s *spoke) openShiftClaims() map[string]string {
-	return map[string]string{
+	return s.withOptionalClaims(s.firstNodes, map[string]string{
 		"id.k8s.io":                                     openShiftID,
 		"kubeversion.open-cluster-management.io":        s.gitVersion(),
 		"platform.open-cluster-management.io":           "Azure",
@@ -49,7 +49,7 @@ func (s *spoke) openShiftClaims() map[string]string {
 		"apiserverurl.openshift.io":                     "https://api.billing.example.com:6443",
 		"controlplanetopology.openshift.io":             "HighlyAvailable",
 		"oauthredirecturis.openshift.io":                "https://oauth.billing.example.com/implicit,https://oauth.billing.example.com/display",
-	}
+	})
 }
 
 func TestOpenShiftIsPublished(t *testing.T) {

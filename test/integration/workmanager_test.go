@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"maps"
 	"net/http"
 	"testing"
 	"time"
@@ -56,15 +55,18 @@ func TestTakingOverFromWorkManager(t *testing.T) {
 		uids[name] = string(s.claim(name).UID)
 	}
 	leftAlone := func() error {
-		return expect.Equal([]any{[]string(nil), ""}, []any{s.spokeLink.Writes(), s.Info().Status.KubeVendor})
+		// The only writes create the six claims that work-manager does not know.
+		writes := s.spokeLink.Writes()
+		return expect.Equal([]any{s.withOptionalClaims(2, theirs), 6, ""}, []any{s.claims(), len(writes), s.Info().Status.KubeVendor})
 	}
 
 	t.Log("without a word from the hub, work-manager's claims are reason enough to wait")
 	s.hubLink.Break(faults.On("clusterinventories", http.StatusServiceUnavailable))
 	s.start()
+	expect.Eventually(t, leftAlone)
 	expect.Throughout(t, 2*time.Second, leftAlone)
 
-	t.Log("beside work-manager, census publishes its inventory only")
+	t.Log("beside work-manager, census publishes only its inventory and its own claims")
 	s.hubLink.Heal()
 	s.awaitCondition(census.ConditionClaimsPublished, metav1.ConditionTrue, "Yielded")
 	expect.NoError(t, expect.Equal("GKE", s.Fact(facts.ClaimProduct).Value))
@@ -73,7 +75,7 @@ func TestTakingOverFromWorkManager(t *testing.T) {
 
 	t.Log("once its agent is gone too, its claims become ours in place")
 	expect.NoError(t, s.Hub.Delete(t.Context(), work))
-	want := maps.Clone(theirs)
+	want := s.withOptionalClaims(2, theirs)
 	want[facts.ClaimProduct], want[facts.ClaimPlatform], want[facts.ClaimKubeVersion] = "GKE", "GCP", s.gitVersion()
 	expect.Eventually(t, func() error { return expect.Equal(want, s.claims()) })
 	s.awaitNodes(2)
@@ -94,7 +96,9 @@ func TestYieldingToWorkManagerThatComesLater(t *testing.T) {
 
 	s.enableWorkManager()
 	for name := range before {
-		expect.Eventually(t, func() error { return expect.Equal("", s.claim(name).Labels[census.LabelManaged]) })
+		expect.Eventually(t, func() error {
+			return expect.Equal(facts.IsShared(name), s.claim(name).Labels[census.LabelManaged] == "")
+		})
 	}
 	expect.NoError(t, expect.Equal(before, s.claims()))
 	s.awaitCondition(census.ConditionClaimsPublished, metav1.ConditionTrue, "Yielded")

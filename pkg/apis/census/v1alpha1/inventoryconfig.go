@@ -39,9 +39,9 @@ type InventoryConfigSpec struct {
 	Scores *bool `json:"scores,omitempty"`
 	// PodRequests bases the scores on what pods leave free. The agent then may watch every pod.
 	PodRequests bool `json:"podRequests,omitempty"`
-	// ClaimCap repeats the Klusterlet's maxCustomClusterClaims. The default is 20.
+	// ClaimCap repeats the Klusterlet's maxCustomClusterClaims. As there, 0 means 20.
 	// +kubebuilder:validation:Minimum=0
-	ClaimCap *int32 `json:"claimCap,omitempty"`
+	ClaimCap int32 `json:"claimCap,omitempty"`
 	// ReservedClaimSuffixes repeats the Klusterlet's reservedClusterClaimSuffixes.
 	// +kubebuilder:validation:MaxItems=10
 	// +kubebuilder:validation:items:MinLength=1

@@ -349,11 +349,6 @@ func (in *InventoryConfigSpec) DeepCopyInto(out *InventoryConfigSpec) {
 		*out = new(bool)
 		**out = **in
 	}
-	if in.ClaimCap != nil {
-		in, out := &in.ClaimCap, &out.ClaimCap
-		*out = new(int32)
-		**out = **in
-	}
 	if in.ReservedClaimSuffixes != nil {
 		in, out := &in.ReservedClaimSuffixes, &out.ReservedClaimSuffixes
 		*out = make([]string, len(*in))

@@ -44,7 +44,7 @@ spec:
             properties:
               claimCap:
                 description: ClaimCap repeats the Klusterlet's maxCustomClusterClaims.
-                  The default is 20.
+                  As there, 0 means 20.
                 format: int32
                 minimum: 0
                 type: integer
