@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,6 +20,8 @@ import (
 	"github.com/cluster-census/census/internal/metrics"
 	"github.com/cluster-census/census/internal/process"
 )
+
+const collectorGCPercent = 30
 
 type collectorFlags struct {
 	collector.Options
@@ -100,6 +104,10 @@ func (f *collectorFlags) run(ctx context.Context, flags *pflag.FlagSet) (err err
 	}
 	if f.Hub, err = kube.Load("--kubeconfig", f.kubeconfig); err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		// Nearly all of the heap lives long, and Go's default would keep as much again in reserve.
+		debug.SetGCPercent(collectorGCPercent)
 	}
 	f.Hub.QPS, f.Hub.Burst = f.qps, int(2*f.qps)
 	if f.Quota, f.Policy.Tunnel = f.quota.Value(), f.proxy.Address != ""; f.Policy.Tunnel {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/cluster-census/census/internal/facts"
@@ -142,8 +143,14 @@ func (w *apiWatch) run(ctx context.Context, changed func()) {
 }
 
 func discover(client discovery.CachedDiscoveryInterface, mapper meta.RESTMapper) (facts.APIs, error) {
+	// What discovery says of every kind would be a third of what a collected cluster costs.
+	defer client.Invalidate()
 	client.Invalidate()
-	meta.MaybeResetRESTMapper(mapper)
+	if mapper == nil {
+		mapper = restmapper.NewDeferredDiscoveryRESTMapper(client)
+	} else {
+		meta.MaybeResetRESTMapper(mapper)
+	}
 	served, err := client.ServerGroups()
 	if err != nil {
 		return facts.APIs{}, err

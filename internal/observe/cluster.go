@@ -17,7 +17,6 @@ import (
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/cluster-census/census/internal/facts"
@@ -79,9 +78,6 @@ func NewCluster(ctx context.Context, options Options) (*Cluster, error) {
 	clients, err := newClients(ctx, options.Config, options.Client)
 	if err != nil {
 		return nil, fmt.Errorf("creating clients: %w", err)
-	}
-	if options.Mapper == nil {
-		options.Mapper = restmapper.NewDeferredDiscoveryRESTMapper(clients.discovery)
 	}
 
 	c := &Cluster{

@@ -16,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/pager"
 
 	"github.com/cluster-census/census/internal/facts"
@@ -100,7 +99,7 @@ func eachItem[L runtime.Object](ctx context.Context, client informer.Client[L], 
 // readAPIs checks discovery against the CRDs and APIServices, as the agent does.
 // Few people may list those, so a scan does not complain when it cannot.
 func (c *Collection) readAPIs(ctx context.Context, clients *clients) {
-	apis, err := discover(clients.discovery, restmapper.NewDeferredDiscoveryRESTMapper(clients.discovery))
+	apis, err := discover(clients.discovery, nil)
 	names, errs := make([][]string, len(announcers)), make([]error, len(announcers))
 	for i, resource := range announcers {
 		errs[i] = eachItem(ctx, clients.metadata.Resource(resource), func(object runtime.Object) {

@@ -33,8 +33,6 @@ type report struct {
 	configErr   error
 	// sawInventory is set once what an earlier process left there has been taken into account.
 	sawInventory bool
-	// nodesLost is set when the nodes have been unreadable for the settling time.
-	nodesLost bool
 }
 
 type reporter struct {
@@ -48,8 +46,6 @@ type reporter struct {
 
 	// config is the last one that could be read, or nil.
 	config *census.AppliedConfig
-	// nodesRead is the last time at which the nodes were known to be readable.
-	nodesRead time.Time
 }
 
 func newReporter(s *state, reported func()) *reporter {
@@ -94,7 +90,7 @@ func (r *reporter) sync(context.Context, string) error {
 		return nil
 	}
 
-	next.claimVersions = versionsOf(claims)
+	next.claimVersions, r.assessor.SetsUnsure = versionsOf(claims), !next.sawInventory
 	before := published(&last, earlier, claims, mandate)
 	if r.claimSource == nil && last.Assessment == nil && len(snapshot.Errors()) == 0 {
 		// With no claim to hold it, the hub's ID may be that of a cluster which this one has replaced.
@@ -102,15 +98,6 @@ func (r *reporter) sync(context.Context, string) error {
 	}
 	next.Assessment = r.assessor.Assess(snapshot, config, before, now)
 	next.withheld = r.slots.withhold(next, claims, now)
-	if snapshot.Nodes.Err == nil || last.Assessment == nil || last.Snapshot.Nodes.Err == nil {
-		r.nodesRead = now
-	}
-	if lost := r.nodesRead.Add(next.SettleTime); snapshot.Nodes.Err != nil && now.Before(lost) {
-		next.Expect(lost)
-	} else {
-		next.nodesLost = snapshot.Nodes.Err != nil
-	}
-
 	if !next.Next.IsZero() {
 		r.TriggerAfter(next.Next.Sub(now))
 	}
