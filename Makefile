@@ -8,7 +8,7 @@ IMAGE ?= registry.example.com/census
 GENERATED := pkg/client pkg/apis/*/*/zz_generated.deepcopy.go deploy/crds deploy/charts/census/files/crds
 progress := test/tools/progress.sh
 
-.PHONY: build dist demo test test-ocm bench control-plane lint generate verify
+.PHONY: build dist demo test test-ocm bench cost control-plane lint generate verify
 
 build: ## bin/census and bin/census-agent
 	@$(progress) "Building census" go build -o bin/ \
@@ -31,7 +31,12 @@ test-ocm: build control-plane ## The end-to-end tests on real OCM: make test-ocm
 		sh -c 'ip link set lo up && exec "$$@"' sh ../../.cache/bin/e2e -test.v -test.timeout 30m
 
 bench: build control-plane ## Benchmarks; run them on a quiet machine
-	CENSUS_BIN=$(CURDIR)/bin go test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 10x ./...
+	CENSUS_BIN=$(CURDIR)/bin go test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 3x ./...
+	@$(MAKE) --no-print-directory cost
+
+cost: build control-plane ## What the agent and the manager cost; see docs/performance.md for COSTFLAGS
+	go build -o .cache/bin/cost ./test/cost
+	CENSUS_BIN=$(CURDIR)/bin .cache/bin/cost $(COSTFLAGS)
 
 control-plane: ## Fetch or build etcd and Kubernetes for the test bed
 	@test/tools/control-plane.sh >/dev/null

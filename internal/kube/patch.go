@@ -31,9 +31,13 @@ func Patch[T metav1.Object](ctx context.Context, client Patcher[T], old, updated
 	if err != nil || patch == nil {
 		return old, err
 	}
+	return send(ctx, client, old, types.MergePatchType, patch, subresources)
+}
+
+func send[T metav1.Object](ctx context.Context, client Patcher[T], old T, patchType types.PatchType, patch []byte, subresources []string) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
-	stored, err := client.Patch(ctx, old.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}, subresources...)
+	stored, err := client.Patch(ctx, old.GetName(), patchType, patch, metav1.PatchOptions{}, subresources...)
 	if err != nil {
 		return old, err
 	}

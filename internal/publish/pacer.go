@@ -4,7 +4,7 @@ import "time"
 
 const (
 	minGap = 200 * time.Millisecond
-	maxGap = 5 * time.Second
+	maxGap = 8 * time.Second
 	// burstChanges is more node changes than one failing node makes.
 	burstChanges = 4
 )

@@ -21,7 +21,7 @@ func pace(p *pacer, from, interval time.Duration, changes int) (writes []time.Du
 
 func TestPacer(t *testing.T) {
 	var p pacer
-	if writes := pace(&p, 0, 30*time.Millisecond, 2000); writes[0] != 0 || len(writes) > 17 || writes[len(writes)-1] > time.Minute+maxGap {
+	if writes := pace(&p, 0, 30*time.Millisecond, 2000); writes[0] != 0 || len(writes) > 14 || writes[len(writes)-1] > time.Minute+maxGap {
 		t.Errorf("a minute of churn is written at %v", writes)
 	}
 	for i, at := range pace(&p, 2*time.Minute, time.Second, 20) {

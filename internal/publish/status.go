@@ -45,7 +45,7 @@ func (w *statusWriter[T]) sync(ctx context.Context, _ string) error {
 
 	updated := old.DeepCopy()
 	w.update(updated, report)
-	stored, err := kube.Patch(ctx, w.client, old, updated, "status")
+	stored, err := kube.PatchItems(ctx, w.client, old, updated, "status")
 	if err == nil && stored.GetResourceVersion() == old.GetResourceVersion() {
 		return nil
 	}

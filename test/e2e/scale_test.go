@@ -15,7 +15,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/internal/addon"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
@@ -86,43 +85,6 @@ func TestFiveThousandNodesReachTheHub(t *testing.T) {
 	data, err := json.Marshal(info)
 	expect.NoError(t, err)
 	expect.NoError(t, expect.True(len(data) > 1_000_000 && len(data) < 1_100_000, "the object has %d bytes", len(data)))
-}
-
-// BenchmarkNotReady measures from a node's status update until a watch on the
-// hub shows it in the ManagedClusterInfo.
-func BenchmarkNotReady(b *testing.B) {
-	for _, nodes := range []int{1000, 5000} {
-		b.Run(fmt.Sprint("nodes=", nodes), func(b *testing.B) {
-			look := fixture.EKS(nodes)
-			spoke, view := addSpoke(b, fmt.Sprint("bench-", nodes), look)
-			enable(view, testbed.AddOn(view.Name))
-			hub, err := client.NewWithWatch(bed.Hub.Config, client.Options{Scheme: controlplane.Scheme})
-			expect.NoError(b, err)
-			events, err := hub.Watch(b.Context(), &clusterinfo.ManagedClusterInfoList{}, client.InNamespace(view.Name))
-			expect.NoError(b, err)
-			defer events.Stop()
-
-			var delays []float64
-			for b.Loop() {
-				expect.Quiet(b, 2*time.Second, func() int { return len(requests(b, spoke, agentName)) })
-				name, began := look.Nodes[len(delays)].Name, time.Now()
-				expect.NoError(b, fixture.Heartbeat(b.Context(), spoke.Client, name, corev1.ConditionFalse))
-				for event := range events.ResultChan() {
-					if slices.ContainsFunc(event.Object.(*clusterinfo.ManagedClusterInfo).Status.NodeList, func(n clusterinfo.NodeStatus) bool {
-						return n.Name == name && n.Conditions[0].Status == corev1.ConditionFalse
-					}) {
-						break
-					}
-				}
-				delays = append(delays, time.Since(began).Seconds())
-			}
-			slices.Sort(delays)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(delays[len(delays)/2], "median-s")
-			b.ReportMetric(delays[len(delays)-1], "worst-s")
-			b.ReportMetric(peakMemory(b, spoke.Kubelet.Pods(agentName)[0].PID()), "agent-peak-MiB")
-		})
-	}
 }
 
 // peakMemory returns MiB. It needs /proc.

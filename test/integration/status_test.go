@@ -1,12 +1,15 @@
 package integration
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -137,6 +140,45 @@ func TestBurstsCoalesce(t *testing.T) {
 	if writes := len(s.hubLink.Writes()) - before; writes > nodes/10 {
 		t.Errorf("%d new nodes cost %d hub writes", nodes, writes)
 	}
+}
+
+func TestWhatNodeChangesCostTheHub(t *testing.T) {
+	t.Parallel()
+	look := fixture.EKS(1000)
+	s := newSpoke(t, look)
+	s.startSynced()
+	sent := func() (bytes int64) {
+		for _, request := range slices.Concat(s.hubLink.Requests(), s.spokeLink.Requests()) {
+			bytes += request.ContentLength
+		}
+		return bytes
+	}
+
+	before, name := sent(), look.Nodes[500].Name
+	expect.NoError(t, fixture.Heartbeat(t.Context(), s.Client, name, corev1.ConditionFalse))
+	expect.Eventually(t, func() error { return expect.Equal(1, len(s.Inventory().Status.NotReadyNodes)) })
+	expect.Eventually(t, func() error { return expect.Equal(corev1.ConditionFalse, s.Ready()[name]) })
+	expect.NoError(t, expect.True(sent() > before && sent()-before <= 10_000, "one node that is not Ready cost %d bytes", sent()-before))
+
+	t.Log("all nodes are replaced over a minute")
+	writes, began := len(s.hubLink.Writes()), time.Now()
+	ticker := time.NewTicker(time.Minute / time.Duration(len(look.Nodes)))
+	defer ticker.Stop()
+	var replacing errgroup.Group
+	for _, node := range look.Nodes {
+		<-ticker.C
+		fresh := node.DeepCopy()
+		fresh.Name = "new-" + node.Name
+		replacing.Go(func() error { return errors.Join(s.Client.Create(t.Context(), fresh), s.Client.Delete(t.Context(), node)) })
+	}
+	expect.NoError(t, replacing.Wait())
+	took := time.Since(began)
+	expect.Eventually(t, func() error {
+		list := s.Info().Status.NodeList
+		return expect.True(len(list) == len(look.Nodes) && strings.HasPrefix(list[0].Name, "new-"), "%d nodes, from %s", len(list), list[0].Name)
+	})
+	writes = len(s.hubLink.Writes()) - writes
+	expect.NoError(t, expect.True(float64(writes) <= 30*took.Minutes(), "%d hub writes in %s", writes, took))
 }
 
 func TestDroppedConnectionsAreReported(t *testing.T) {

@@ -1,0 +1,221 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/manager/delivery"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+	"github.com/cluster-census/census/test/testbed"
+	"github.com/cluster-census/census/test/testbed/controlplane"
+	"github.com/cluster-census/census/test/testbed/fixture"
+	"github.com/cluster-census/census/test/testbed/standin"
+)
+
+const (
+	clusterName = "measured"
+	// patience is how long an agent has to show something on the hub.
+	patience = time.Minute
+	samples  = 9
+)
+
+type peerCommand struct {
+	script, hubFiles string
+}
+
+func compareAgents(ctx context.Context, nodes int, peer peerCommand) error {
+	agents := []peerCommand{{}}
+	if peer.script != "" {
+		agents = append(agents, peer)
+	}
+	var columns []column
+	for _, agent := range agents {
+		result, err := measureAgent(ctx, nodes, agent)
+		if err != nil {
+			return err
+		}
+		columns = append(columns, result)
+	}
+	return printTable(fmt.Sprintf("AGENT, %d NODES", nodes), columns)
+}
+
+// agentRun is one agent with a hub and a spoke of its own.
+type agentRun struct {
+	subject
+	column
+	hub, spoke *controlplane.Cluster
+	nodes      []*corev1.Node
+}
+
+// measureAgent measures census-agent, or the peer if that has a script.
+func measureAgent(ctx context.Context, nodes int, peer peerCommand) (_ column, err error) {
+	bed, err := testbed.Start(ctx)
+	if err != nil {
+		return column{}, err
+	}
+	defer func() { err = errors.Join(err, bed.Stop()) }()
+	look := fixture.EKS(nodes)
+	r := &agentRun{hub: bed.Hub.Cluster, nodes: look.Nodes}
+	if r.spoke, err = bed.Plane.NewCluster(ctx, controlplane.Options{Name: "spoke", VersionSuffix: look.VersionSuffix}); err != nil {
+		return column{}, err
+	}
+	r.log = filepath.Join(bed.Plane.Dir, "agent.log")
+	r.note(errors.Join(standin.InstallCRDs(ctx, r.spoke, standin.SpokeCRDs), look.Create(ctx, r.spoke), standin.Accept(ctx, r.hub, clusterName, nil),
+		r.spoke.Apply(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: addon.DefaultNamespace}})))
+	hubConfig, spokeConfig := r.account(ctx, r.hub, clusterName, "census-agent"), r.account(ctx, r.spoke, addon.DefaultNamespace, "census-agent")
+	if peer.script == "" {
+		r.prepareCensus(ctx)
+		r.command = []string{filepath.Join(bed.Binaries, "census-agent"), "--cluster-name=" + clusterName, "--hub-kubeconfig=" + hubConfig, "--kubeconfig=" + spokeConfig}
+	} else {
+		r.preparePeer(ctx, peer)
+		r.env = []string{"PATH=" + os.Getenv("PATH"), "CLUSTER_NAME=" + clusterName, "HUB_KUBECONFIG=" + hubConfig, "KUBECONFIG=" + spokeConfig}
+	}
+	defer r.stop()
+	for _, step := range []func(context.Context){r.firstReport, r.heartbeats, r.notReady, r.replacement, r.restart} {
+		if r.err == nil {
+			step(ctx)
+		}
+	}
+	return r.column, r.err
+}
+
+// prepareCensus grants the rights that census ships with.
+func (r *agentRun) prepareCensus(ctx context.Context) {
+	r.title = "CENSUS"
+	for _, object := range delivery.SpokeRBAC(addon.DefaultNamespace) {
+		r.note(r.spoke.Apply(ctx, object.(client.Object)))
+	}
+	r.note(r.hub.Client.Create(ctx, testbed.AddOn(clusterName)))
+	r.awaitObject(ctx, delivery.HubRole, &rbacv1.RoleBinding{})
+}
+
+func (r *agentRun) preparePeer(ctx context.Context, peer peerCommand) {
+	r.title, r.command = "PEER", []string{"/bin/sh", "-c", peer.script}
+	for cluster, user := range r.users {
+		r.note(cluster.Apply(ctx, &rbacv1.ClusterRoleBinding{
+			ObjectMeta: metav1.ObjectMeta{Name: "peer"},
+			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "cluster-admin"},
+			Subjects:   []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user}},
+		}))
+	}
+	if peer.hubFiles != "" {
+		objects, err := controlplane.ReadFiles(peer.hubFiles)
+		r.note(errors.Join(err, r.hub.Apply(ctx, objects...)))
+	}
+}
+
+func (r *agentRun) awaitObject(ctx context.Context, name string, object client.Object) {
+	r.note(wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
+		err := r.hub.Client.Get(ctx, client.ObjectKey{Namespace: clusterName, Name: name}, object)
+		return err == nil, client.IgnoreNotFound(err)
+	}))
+}
+
+// timeToHub returns the seconds from the start of act until a watch on the hub delivers a status that passes.
+func (r *agentRun) timeToHub(ctx context.Context, act func() error, passes func(*clusterinfo.ClusterInfoStatus) bool) float64 {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	info := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: clusterinfo.SchemeGroupVersion.String(), Kind: "ManagedClusterInfo"}}
+	r.awaitObject(ctx, clusterName, info)
+	hub, err := client.NewWithWatch(r.hub.Config, client.Options{Scheme: controlplane.Scheme})
+	var events watch.Interface
+	if err == nil {
+		events, err = hub.Watch(ctx, &clusterinfo.ManagedClusterInfoList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: info.ResourceVersion}})
+	}
+	if r.note(err); r.err != nil {
+		return never
+	}
+	defer events.Stop()
+
+	began := time.Now()
+	if r.note(act()); r.err != nil {
+		return never
+	}
+	for event := range events.ResultChan() {
+		if info, ok := event.Object.(*clusterinfo.ManagedClusterInfo); ok && passes(&info.Status) {
+			return time.Since(began).Seconds()
+		}
+	}
+	return never
+}
+
+func (r *agentRun) firstReport(ctx context.Context) {
+	r.add("Start to first full report, s", r.timeToHub(ctx, r.start, func(status *clusterinfo.ClusterInfoStatus) bool {
+		return len(status.NodeList) > 0 && status.KubeVendor != ""
+	}))
+}
+
+// heartbeats has each node report once in five minutes, as kubelets do.
+func (r *agentRun) heartbeats(ctx context.Context) {
+	r.awaitQuiet(ctx, 5*time.Second)
+	before := r.usage()
+	r.note(spread(ctx, len(r.nodes)/5, time.Minute, func(ctx context.Context, i int) error {
+		return fixture.Heartbeat(ctx, r.spoke.Client, r.nodes[i].Name, corev1.ConditionTrue)
+	}))
+	after := r.usage()
+	r.add("Requests in a minute of heartbeats", after.requests-before.requests)
+	r.add("CPU for that minute, s", after.cpu-before.cpu)
+}
+
+func (r *agentRun) notReady(ctx context.Context) {
+	var delays, sizes []float64
+	for i, began := 0, time.Now(); i < samples && time.Since(began) < 2*patience && !slices.Contains(delays, never); i++ {
+		name, before := r.nodes[i*len(r.nodes)/samples].Name, r.usage()
+		delays = append(delays, r.timeToHub(ctx, func() error { return fixture.Heartbeat(ctx, r.spoke.Client, name, corev1.ConditionFalse) },
+			func(status *clusterinfo.ClusterInfoStatus) bool {
+				return slices.ContainsFunc(status.NodeList, func(n clusterinfo.NodeStatus) bool {
+					return n.Name == name && len(n.Conditions) > 0 && n.Conditions[0].Status == corev1.ConditionFalse
+				})
+			}))
+		r.awaitQuiet(ctx, 2*time.Second)
+		sizes = append(sizes, r.usage().sentKB-before.sentKB)
+	}
+	r.add("A node turns NotReady, until the hub shows it: median, s", median(delays))
+	if median(delays) == never {
+		sizes = []float64{math.NaN()}
+	}
+	r.add("Sent for that change: median, kB", median(sizes))
+	r.add("Peak RSS so far, MiB", r.usage().peakMiB)
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func (r *agentRun) replacement(ctx context.Context) {
+	before := r.usage()
+	r.note(spread(ctx, len(r.nodes), time.Minute, func(ctx context.Context, i int) error {
+		fresh := r.nodes[i].DeepCopy()
+		fresh.Name = "new-" + fresh.Name
+		return errors.Join(r.spoke.Client.Create(ctx, fresh), r.spoke.Client.Delete(ctx, r.nodes[i]))
+	}))
+	r.awaitQuiet(ctx, 10*time.Second)
+	after := r.usage()
+	r.add("Hub writes while all nodes are replaced over a minute", after.writesTo[r.hub]-before.writesTo[r.hub])
+	r.add("Peak RSS with that, MiB", after.peakMiB)
+}
+
+func (r *agentRun) restart(ctx context.Context) {
+	before := r.usage()
+	r.stop()
+	if r.note(r.start()); r.err == nil {
+		r.awaitQuiet(ctx, 10*time.Second)
+		after := r.usage()
+		r.add("Writes after a restart", after.writes-before.writes)
+		r.add("Peak RSS after a restart, MiB", after.peakMiB)
+	}
+}
