@@ -62,8 +62,9 @@ spec:
                 description: Endpoint is an address and a bearer token.
                 properties:
                   caBundle:
-                    description: CABundle is PEM. The default is that of the ManagedCluster's
-                      client config, or else the system's roots.
+                    description: |-
+                      CABundle is PEM. The default is that of the ManagedCluster's client config,
+                      or else the Secret's ca.crt, or else the system's roots.
                     format: byte
                     maxLength: 262144
                     type: string

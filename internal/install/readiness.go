@@ -20,7 +20,7 @@ func (h *Hub) awaitCensusAPIs(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, kube.RequestTimeout)
 	defer cancel()
 	err := h.await(ctx, "the CRDs", func(ctx context.Context) (string, error) {
-		err := kube.Require(ctx, h.config, "the hub", addon.HubAPIs...)
+		err := kube.Require(ctx, h.config, "the hub", append([]kube.Requirement{addon.AccessAPI, addon.ConfigAPI}, addon.HubAPIs...)...)
 		if missing, ok := errors.AsType[*kube.MissingAPIError](err); ok {
 			return missing.Resource.Resource + " is not served", nil
 		}

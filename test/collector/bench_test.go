@@ -38,8 +38,8 @@ func (f *fleet) add(count int) {
 		last = c
 	}
 	expect.NoError(f.t, group.Wait())
-	last.awaitInventory(census.ConditionCurrent, metav1.ConditionFalse)
 	f.awaitQuiet("census-manager")
+	last.awaitInventory(census.ConditionCurrent, metav1.ConditionFalse)
 }
 
 func (f *fleet) requests(userAgent string) []controlplane.Request {

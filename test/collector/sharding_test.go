@@ -14,9 +14,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/controlplane"
 	"github.com/cluster-census/census/test/testbed/expect"
 	"github.com/cluster-census/census/test/testbed/fixture"
@@ -89,17 +88,14 @@ func TestReplicas(t *testing.T) {
 	expect.NoError(t, s.spokes.noOverlaps())
 	s.freeze()
 	expect.NoError(t, s.writesDoNotInterleave())
+	s.missDeletion()
 
 	t.Log("none left")
 	for _, r := range s.replicas {
-		r.Stop(standin.TerminationGrace)
+		expect.NoError(t, r.Signal(syscall.SIGKILL))
 	}
-	c := s.clusters[0]
-	c.awaitInventory(census.ConditionCurrent, metav1.ConditionFalse, "CollectorStopped")
-	c.awaitLabel("nodes", "3")
-	expect.NoError(t, expect.Equal(3, len(c.Ready())))
-	s.startReplica()
-	c.awaitReported()
+	s.uninstall()
+	s.clusters[0].expectStale()
 }
 
 func (s *shards) join() {
@@ -179,6 +175,28 @@ func (s *shards) freeze() {
 	s.replicas = append(s.replicas, frozen)
 	s.settle()
 	await()
+}
+
+// missDeletion removes a ClusterAccess while its owner's watch is down, and has that watch expire.
+func (s *shards) missDeletion() {
+	s.t.Log("a missed deletion")
+	c, owner, deleted := s.clusters[0], s.pick(), make(chan struct{})
+	s.clusters, s.replicas = s.clusters[1:], append(s.replicas, owner)
+	owner.answer(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/clusteraccesses") {
+			<-deleted
+			if query := r.URL.Query(); query.Has("watch") && !query.Has("sendInitialEvents") {
+				w.WriteHeader(http.StatusGone)
+				return
+			}
+		}
+		owner.forward(w, r)
+	})
+	owner.server.CloseClientConnections()
+	testbed.Patch(s.t, c.Hub, c.access(), `{"metadata":{"finalizers":null}}`)
+	c.delete(c.access())
+	close(deleted)
+	s.spokes.awaitWatches(s.t, c.Name, 0)
 }
 
 // checkGoroutines starts and stops 200 pipelines, by changes of address and by deletions.

@@ -73,7 +73,7 @@ func TestPodsPassTheRestrictedProfile(t *testing.T) {
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}},
 	}))
 	pods := 0
-	for _, object := range slices.Concat(chartObjects(t), agentObjects(t)) {
+	for _, object := range slices.Concat(chartObjects(t, "collector.enabled=true"), agentObjects(t)) {
 		if object.GetObjectKind().GroupVersionKind().Kind == "Deployment" {
 			spec := as[appsv1.Deployment](t, object).Spec.Template.Spec
 			meta := metav1.ObjectMeta{Namespace: name, Name: spec.ServiceAccountName}
@@ -81,5 +81,5 @@ func TestPodsPassTheRestrictedProfile(t *testing.T) {
 			pods++
 		}
 	}
-	expect.NoError(t, expect.Equal(2, pods))
+	expect.NoError(t, expect.Equal(3, pods))
 }

@@ -96,6 +96,41 @@ spec:
           secret:
             secretName: {{ $proxy.clientSecret | quote }}
       {{- end }}
+{{- if $metrics }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: census-collector-metrics
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- $labels | nindent 4 }}
+spec:
+  clusterIP: None
+  selector:
+    {{- $labels | nindent 4 }}
+  ports:
+    - {name: metrics, port: 8080, targetPort: metrics}
+{{- end }}
+{{- if .Values.serviceMonitor.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: census-collector
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- merge (fromYaml $labels) (.Values.serviceMonitor.labels | default dict) | toYaml | nindent 4 }}
+spec:
+  selector:
+    matchLabels:
+      {{- $labels | nindent 6 }}
+  endpoints:
+    - port: metrics
+      {{- with .Values.serviceMonitor.interval }}
+      interval: {{ . }}
+      {{- end }}
+{{- end }}
 {{- if gt (int $collector.replicas) 1 }}
 ---
 apiVersion: policy/v1
