@@ -4,14 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
-	"k8s.io/klog/v2"
 
 	"github.com/cluster-census/census/internal/observe"
 	"github.com/cluster-census/census/internal/scan"
@@ -43,14 +39,7 @@ With no -f, scan reads the current kubeconfig context. It changes nothing and ne
 			}
 			return nil
 		},
-		RunE: func(command *cobra.Command, _ []string) error {
-			// client-go logs what servers say, and the scan reports each failure itself.
-			klog.SetLogger(logr.Discard())
-			if err := f.run(command); err != nil {
-				return errors.New(terminal.Escape(err.Error()))
-			}
-			return nil
-		},
+		RunE: forPeople(func(command *cobra.Command, _ []string) error { return f.run(command) }),
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
@@ -159,7 +148,7 @@ func (f *scanFlags) print(w io.Writer, value any, table func(w io.Writer, explai
 
 // newProgress counts on one line in a terminal, and elsewhere gives a line to each context.
 func newProgress(w io.Writer, total int) func(done int, result scan.ContextResult) {
-	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(w) {
 		return func(done int, result scan.ContextResult) {
 			_, _ = fmt.Fprintf(w, "[%d/%d] %s\n", done, total, terminal.Escape(result.Context))
 		}

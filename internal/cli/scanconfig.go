@@ -32,11 +32,13 @@ type kubeconfigFlags struct {
 	set *pflag.FlagSet
 }
 
-func (k *kubeconfigFlags) add(flags *pflag.FlagSet) {
+func (k *kubeconfigFlags) add(flags *pflag.FlagSet) { k.addWithTimeout(flags, defaultScanTimeout) }
+
+func (k *kubeconfigFlags) addWithTimeout(flags *pflag.FlagSet, timeout time.Duration) {
 	k.ConfigFlags, k.set = genericclioptions.NewConfigFlags(true), flags
-	// A scan has no namespace, and writes no cache.
+	// These commands have no namespace, and write no cache.
 	k.Namespace, k.CacheDir = nil, nil
-	k.Timeout = new(defaultScanTimeout.String())
+	k.Timeout = new(timeout.String())
 	k.AddFlags(flags)
 }
 
@@ -64,8 +66,17 @@ func (k *kubeconfigFlags) raw() (clientcmdapi.Config, error) {
 	return raw, nil
 }
 
-// current returns the config that kubectl would use, but never its guess of localhost:8080.
+// current returns the config of the cluster to scan.
 func (k *kubeconfigFlags) current() (*rest.Config, error) {
+	config, err := k.chosen("pass --kubeconfig or --context, or scan saved files with -f")
+	if err != nil {
+		return nil, err
+	}
+	return tuneForScan(config), nil
+}
+
+// chosen returns the config that kubectl would use, but never its guess of localhost:8080.
+func (k *kubeconfigFlags) chosen(cure string) (*rest.Config, error) {
 	raw, err := k.raw()
 	if err != nil {
 		return nil, err
@@ -74,13 +85,13 @@ func (k *kubeconfigFlags) current() (*rest.Config, error) {
 	chosen := cmp.Or(*k.Context, *k.ClusterName, *k.APIServer, raw.CurrentContext, os.Getenv("KUBERNETES_MASTER")) != ""
 	switch {
 	case !chosen && (err != nil || config.Host == clientcmd.ClusterDefaults.Server):
-		return nil, errors.New("no kubeconfig context is selected; pass --kubeconfig or --context, or scan saved files with -f")
+		return nil, errors.New("no kubeconfig context is selected; " + cure)
 	case err != nil:
 		return nil, unusableContext(err)
 	case config.Host == clientcmd.ClusterDefaults.Server && *k.APIServer == "" && !namesServer(raw, config.Host):
 		return nil, unusableContext(errors.New("the context names no server"))
 	}
-	return tuneForScan(config), nil
+	return config, nil
 }
 
 func namesServer(raw clientcmdapi.Config, server string) bool {

@@ -1,0 +1,110 @@
+// Package overview reads a fleet from its hub, and holds each cluster as people see it.
+package overview
+
+import (
+	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/cluster-census/census/internal/facts"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+// Reasons for stale data that no Current condition gives.
+const (
+	// ReasonNoInventory is for a ManagedCluster that has no ClusterInventory.
+	ReasonNoInventory = "NoInventory"
+	// ReasonUnverified is for an inventory whose Current condition is missing.
+	ReasonUnverified = "Unverified"
+)
+
+// Cluster is what is known of one cluster. All its text but the name is untrusted.
+type Cluster struct {
+	Name   string
+	Labels map[string]string
+	// Created is when the cluster joined the hub, if that is known.
+	Created time.Time
+	// Inventory is empty when the cluster has none.
+	Inventory census.ClusterInventoryStatus
+	// Stale is nil while the data is current.
+	Stale *Staleness
+}
+
+// Staleness says why a cluster's data may no longer be true.
+type Staleness struct {
+	Reason  string    `json:"reason"`
+	Message string    `json:"message,omitempty"`
+	Since   time.Time `json:"since,omitzero"`
+}
+
+// NewCluster joins the metadata of a ManagedCluster and its inventory. One of them may be nil.
+func NewCluster(managed *metav1.ObjectMeta, inventory *census.ClusterInventory) Cluster {
+	if managed == nil {
+		managed = &inventory.ObjectMeta // The manager copies the labels there.
+	}
+	c := Cluster{Name: managed.Name, Labels: managed.Labels, Created: managed.CreationTimestamp.Time}
+	if inventory == nil {
+		c.Stale = &Staleness{Reason: ReasonNoInventory, Message: "The hub has no ClusterInventory for this cluster"}
+		return c
+	}
+	c.Inventory = inventory.Status
+	switch current := c.Condition(census.ConditionCurrent); {
+	case current == nil:
+		c.Stale = &Staleness{Reason: ReasonUnverified, Message: "The manager has not said whether this data is current"}
+	case current.Status != metav1.ConditionTrue:
+		c.Stale = &Staleness{Reason: current.Reason, Message: current.Message, Since: current.LastTransitionTime.UTC()}
+	}
+	return c
+}
+
+// Status is Current, or the reason why the data is stale.
+func (c *Cluster) Status() string {
+	if c.Stale != nil {
+		return c.Stale.Reason
+	}
+	return census.ReasonCurrent
+}
+
+// Condition returns the inventory's condition of that type, or nil.
+func (c *Cluster) Condition(conditionType string) *metav1.Condition {
+	return meta.FindStatusCondition(c.Inventory.Conditions, conditionType)
+}
+
+// Fact returns the value of the fact that a claim of that name carries, or "".
+func (c *Cluster) Fact(claim string) string {
+	for i := range c.Inventory.Facts {
+		if fact := &c.Inventory.Facts[i]; fact.Name == claim {
+			return fact.Value
+		}
+	}
+	return ""
+}
+
+// Facts returns the value of every fact, by claim name.
+func (c *Cluster) Facts() map[string]string {
+	values := make(map[string]string, len(c.Inventory.Facts))
+	for _, fact := range c.Inventory.Facts {
+		values[fact.Name] = fact.Value
+	}
+	return values
+}
+
+// Number returns a fact that is a whole number, and whether it is one.
+func (c *Cluster) Number(claim string) (int64, bool) {
+	number, err := strconv.ParseInt(c.Fact(claim), 10, 64)
+	return number, err == nil
+}
+
+// Product is a name such as EKS, or "".
+func (c *Cluster) Product() string { return c.Fact(facts.ClaimProduct) }
+
+// Platform is a name such as AWS, or "".
+func (c *Cluster) Platform() string { return c.Fact(facts.ClaimPlatform) }
+
+// Region is one region, several with commas between, or "".
+func (c *Cluster) Region() string { return c.Fact(facts.ClaimRegion) }
+
+// KubeVersion is the API server's version, or "".
+func (c *Cluster) KubeVersion() string { return c.Fact(facts.ClaimKubeVersion) }

@@ -1,0 +1,101 @@
+package overview
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+)
+
+const (
+	acceptMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+	parallelRequests   = 16
+)
+
+// list decodes a list's items while they arrive, so that a large one is never held as text.
+func list[T any](ctx context.Context, request *rest.Request, each func(*T)) error {
+	body, err := request.Stream(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = body.Close() }()
+	return decodeItems(body, each)
+}
+
+func decodeItems[T any](body io.Reader, each func(*T)) error {
+	decoder := jsontext.NewDecoder(body, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
+		return errors.Join(err, errors.New("the answer is not a list"))
+	}
+	for decoder.PeekKind() != '}' {
+		name, err := decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		if name.String() != "items" || decoder.PeekKind() != '[' {
+			if err := decoder.SkipValue(); err != nil {
+				return err
+			}
+			continue
+		}
+		if _, err := decoder.ReadToken(); err != nil {
+			return err
+		}
+		for decoder.PeekKind() != ']' {
+			text, err := decoder.ReadValue()
+			if err != nil {
+				return err
+			}
+			item := new(T)
+			if err := json.Unmarshal(text, item); err != nil {
+				return err
+			}
+			each(item)
+		}
+		if _, err := decoder.ReadToken(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// answer is what asking for one cluster's object gave.
+type answer[T any] struct {
+	// object is nil when it does not exist or is forbidden.
+	object    *T
+	forbidden bool
+}
+
+// getEach asks for each cluster's own object of a resource. done may be called concurrently.
+func getEach[T any](ctx context.Context, h *Hub, resource schema.GroupVersionResource, names []string, done func()) ([]answer[T], error) {
+	answers := make([]answer[T], len(names))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelRequests)
+	for i, name := range names {
+		group.Go(func() error {
+			defer done()
+			namespace := name
+			if resource == managedClusters {
+				namespace = ""
+			}
+			text, err := h.request(resource, namespace).Name(name).DoRaw(ctx)
+			switch {
+			case err == nil:
+				answers[i].object = new(T)
+				return json.Unmarshal(text, answers[i].object)
+			case apierrors.IsForbidden(err):
+				answers[i].forbidden = true
+			case !apierrors.IsNotFound(err):
+				return err
+			}
+			return nil
+		})
+	}
+	return answers, group.Wait()
+}
