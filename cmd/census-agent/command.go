@@ -28,7 +28,6 @@ type agentFlags struct {
 	kubeconfig, proxyCA string
 	hub, managed        remote
 	removeClaims        bool
-	health              process.Health
 }
 
 func newCommand() *cobra.Command {
@@ -49,8 +48,7 @@ func newCommand() *cobra.Command {
 	flags.DurationVar(&f.config.SettleTime, "settle-time", facts.DefaultSettleTime, "how long a loss must last before a claim follows it")
 	flags.StringVar(&f.proxyCA, "proxy-ca", "", "file of CAs to trust for a proxy, beside those in the hub's and the managed cluster's kubeconfig")
 	flags.BoolVar(&f.removeClaims, "remove-claims", false, "delete the ClusterClaims that census owns, and exit")
-	f.health.AddFlag(flags)
-	process.AddVerbosityFlag(flags)
+	process.AsService(command)
 	return command
 }
 
@@ -107,11 +105,6 @@ func (f *agentFlags) run(ctx context.Context) error {
 		return publish.RemoveClaims(ctx, client.ClusterClaims())
 	}
 
-	stopHealth, err := f.health.Serve(ctx)
-	if err != nil {
-		return err
-	}
-	defer stopHealth()
 	if err := preflight(ctx, f.agentConfig(local, remotes)); err != nil && ctx.Err() == nil {
 		return err
 	}

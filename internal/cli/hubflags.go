@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 	"k8s.io/klog/v2"
 
 	"github.com/cluster-census/census/internal/overview"
@@ -67,16 +65,11 @@ func forPeople(run func(command *cobra.Command, args []string) error) func(*cobr
 	}
 }
 
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
 // newLoadProgress counts on one line of a terminal, which finish wipes. Elsewhere it writes a line every few seconds.
 func newLoadProgress(w io.Writer) (progress func(done, total int), finish func()) {
 	format, interval, wipe := "Read %s clusters\n", 2*time.Second, ""
 	next := time.Now().Add(interval)
-	if isTerminal(w) {
+	if terminal.IsTerminal(w) {
 		format, interval, next = "\rRead %s clusters", 100*time.Millisecond, time.Now().Add(progressDelay)
 	}
 	return func(done, total int) {
@@ -88,7 +81,7 @@ func newLoadProgress(w io.Writer) (progress func(done, total int), finish func()
 		if total >= done {
 			count = fmt.Sprintf("%d of %d", done, total)
 		}
-		if width, _ := fmt.Fprintf(w, format, count); isTerminal(w) {
+		if width, _ := fmt.Fprintf(w, format, count); terminal.IsTerminal(w) {
 			wipe = fmt.Sprintf("\r%*s\r", width, "")
 		}
 	}, func() { _, _ = io.WriteString(w, wipe) }

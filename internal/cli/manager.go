@@ -11,7 +11,6 @@ import (
 
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/manager"
-	"github.com/cluster-census/census/internal/metrics"
 	"github.com/cluster-census/census/internal/process"
 	"github.com/cluster-census/census/internal/version"
 )
@@ -22,8 +21,6 @@ type managerFlags struct {
 	qps                               float32
 	selfManagement                    bool
 	selfClusterName, selfKubeconfig   string
-	metricsAddress                    string
-	health                            process.Health
 }
 
 func newManagerCommand() *cobra.Command {
@@ -45,9 +42,7 @@ func newManagerCommand() *cobra.Command {
 	flags.BoolVar(&f.selfManagement, "self-management", false, "run the agent in this process for the cluster that the hub runs on")
 	flags.StringVar(&f.selfClusterName, "self-management-cluster-name", "local-cluster", "name of that cluster's ManagedCluster")
 	flags.StringVar(&f.selfKubeconfig, "self-management-kubeconfig", "", "kubeconfig of that cluster, when the hub is a standalone control plane (default: the hub's)")
-	flags.StringVar(&f.metricsAddress, "metrics-address", "", "serve Prometheus /metrics on this address, such as :8080 (default off)")
-	f.health.AddFlag(flags)
-	process.AddVerbosityFlag(flags)
+	process.AsService(command)
 	return command
 }
 
@@ -87,16 +82,5 @@ func (f *managerFlags) run(ctx context.Context, flags *pflag.FlagSet) error {
 			return err
 		}
 	}
-
-	stopHealth, err := f.health.Serve(ctx)
-	if err != nil {
-		return err
-	}
-	defer stopHealth()
-	stopMetrics, err := process.Serve(ctx, "--metrics-address", f.metricsAddress, "GET /metrics", metrics.Handler())
-	if err != nil {
-		return err
-	}
-	defer stopMetrics()
 	return manager.Run(ctx, options)
 }

@@ -148,7 +148,7 @@ func (f *scanFlags) print(w io.Writer, value any, table func(w io.Writer, explai
 
 // newProgress counts on one line in a terminal, and elsewhere gives a line to each context.
 func newProgress(w io.Writer, total int) func(done int, result scan.ContextResult) {
-	if !isTerminal(w) {
+	if !terminal.IsTerminal(w) {
 		return func(done int, result scan.ContextResult) {
 			_, _ = fmt.Fprintf(w, "[%d/%d] %s\n", done, total, terminal.Escape(result.Context))
 		}

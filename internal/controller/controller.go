@@ -8,12 +8,14 @@ import (
 
 	"github.com/openshift/library-go/pkg/controller/factory"
 	"github.com/openshift/library-go/pkg/operator/events"
+	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 
 	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/metrics"
 )
 
 const (
@@ -34,16 +36,20 @@ type Controller struct {
 	sync    SyncFunc
 	context factory.SyncContext
 	backoff workqueue.TypedRateLimiter[string]
+
+	syncs, failures prometheus.Counter
 }
 
 // New returns a controller that must be Run, which frees its queue.
 func New(name string, sync SyncFunc) *Controller {
-	return &Controller{
+	c := &Controller{
 		name:    name,
 		sync:    sync,
 		context: factory.NewSyncContext(name, events.NewLoggingEventRecorder(name, clock.RealClock{})),
 		backoff: workqueue.NewTypedItemExponentialFailureRateLimiter[string](minRetry, maxRetry),
 	}
+	c.syncs, c.failures = metrics.Controller(name)
+	return c
 }
 
 // Enqueue asks for a sync of the key.
@@ -59,7 +65,7 @@ func (c *Controller) TriggerAfter(delay time.Duration) {
 
 // Run works until ctx ends, and returns when the workers have.
 func (c *Controller) Run(ctx context.Context, workers int) {
-	defer c.context.Queue().ShutDown()
+	defer c.shutDown()
 	// The factory hands its workers a context without our logger.
 	ctx = klog.NewContext(ctx, klog.FromContext(ctx).WithName(c.name))
 	factory.New().
@@ -72,12 +78,22 @@ func (c *Controller) Run(ctx context.Context, workers int) {
 		Run(ctx, workers)
 }
 
+// shutDown empties the queue, whose keys would otherwise stay in the depth of all queues with its name.
+func (c *Controller) shutDown() {
+	queue := c.context.Queue()
+	queue.ShutDown()
+	for key, empty := queue.Get(); !empty; key, empty = queue.Get() {
+		queue.Done(key)
+	}
+}
+
 // syncOrRetry replaces the factory's backoff, which has no jitter and grows to 17 minutes.
 func (c *Controller) syncOrRetry(ctx context.Context, key string) {
 	if ctx.Err() != nil {
 		return
 	}
 	err := c.sync(ctx, key)
+	c.syncs.Inc()
 	if err == nil || ctx.Err() != nil {
 		c.backoff.Forget(key)
 		return
@@ -94,6 +110,7 @@ func (c *Controller) syncOrRetry(ctx context.Context, key string) {
 	if kube.IsStale(err) {
 		logger.V(2).Info("Retrying from a newer cache", "err", err)
 	} else {
+		c.failures.Inc()
 		logger.Error(err, "Sync failed; retrying")
 	}
 }

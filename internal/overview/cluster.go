@@ -5,11 +5,13 @@ import (
 	"strconv"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cluster-census/census/internal/facts"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 )
 
 // Reasons for stale data that no Current condition gives.
@@ -95,6 +97,12 @@ func (c *Cluster) Facts() map[string]string {
 func (c *Cluster) Number(claim string) (int64, bool) {
 	number, err := strconv.ParseInt(c.Fact(claim), 10, 64)
 	return number, err == nil
+}
+
+// Amount is one of a list's quantities, in cores or bytes.
+func Amount(list clusterinfo.ResourceList, name corev1.ResourceName) float64 {
+	quantity := list[name]
+	return quantity.AsApproximateFloat64()
 }
 
 // Product is a name such as EKS, or "".

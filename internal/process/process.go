@@ -1,11 +1,10 @@
 // Package process holds what both binaries do around their work: signals,
-// logging, the health port and the exit code.
+// logging, the health and metrics ports and the exit code.
 package process
 
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 
@@ -53,10 +51,13 @@ func Main(root *cobra.Command) {
 	}
 
 	klog.Flush()
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", root.DisplayName(), strings.Join(strings.Fields(err.Error()), " "))
-		os.Exit(1)
+	if err == nil {
+		return
 	}
+	if !errors.Is(err, errLogged) {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", root.DisplayName(), strings.Join(strings.Fields(err.Error()), " "))
+	}
+	os.Exit(1)
 }
 
 // NoArgs refuses arguments, with a pointer to the help.
@@ -73,13 +74,4 @@ func CheckName(flag, value string) error {
 		return fmt.Errorf("%s %q is not valid; use up to 63 lower-case letters, digits and inner hyphens", flag, value)
 	}
 	return nil
-}
-
-// AddVerbosityFlag adds klog's -v, and none of its other flags.
-func AddVerbosityFlag(flags *pflag.FlagSet) {
-	all := flag.NewFlagSet("klog", flag.ContinueOnError)
-	klog.InitFlags(all)
-	verbosity := pflag.PFlagFromGoFlag(all.Lookup("v"))
-	verbosity.Usage = "log verbosity; 2 adds retries"
-	flags.AddFlag(verbosity)
 }

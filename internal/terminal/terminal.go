@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"sigs.k8s.io/yaml"
 )
@@ -17,6 +18,14 @@ import (
 // Escape spells out each character that is not printable, as Go would.
 func Escape(text string) string {
 	return replaceUnprintable(text, func(r rune) string { return strings.Trim(strconv.QuoteRune(r), "'") })
+}
+
+// Clip cuts text to that many characters, of which the last then marks the cut.
+func Clip(text string, length int) string {
+	if utf8.RuneCountInString(text) <= length {
+		return text
+	}
+	return string([]rune(text)[:length-1]) + "…"
 }
 
 // replaceUnprintable also turns invalid UTF-8 into U+FFFD.

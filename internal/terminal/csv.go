@@ -1,0 +1,11 @@
+package terminal
+
+import "regexp"
+
+// formula finds where a spreadsheet would begin one. Where the decimal mark is a comma, a semicolon starts a cell.
+var formula = regexp.MustCompile(`(^|;)([ "]*[-=+@－＝＋＠])`)
+
+// EscapeForCSV is Escape, with an apostrophe before whatever a spreadsheet would run as a formula.
+func EscapeForCSV(text string) string {
+	return formula.ReplaceAllString(Escape(text), "$1'$2")
+}
