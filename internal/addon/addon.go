@@ -4,6 +4,8 @@ package addon
 const (
 	// Name names the add-on, and so its Lease.
 	Name = "census"
+	// Manager names the manager's Deployment and its leader's Lease.
+	Manager = "census-manager"
 	// WorkManager names stolostron's add-on, which writes some of the same objects.
 	WorkManager = "work-manager"
 	// DefaultNamespace is where OCM installs add-on agents.

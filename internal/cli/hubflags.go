@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -18,6 +22,7 @@ import (
 const (
 	// defaultHubTimeout stands in for kubectl's default, which is to wait for ever.
 	defaultHubTimeout = 30 * time.Second
+	completionTimeout = 5 * time.Second
 	// progressDelay keeps a quick answer free of progress.
 	progressDelay = 500 * time.Millisecond
 )
@@ -51,6 +56,38 @@ func (h *hubFlags) load(command *cobra.Command, query overview.Query) (*overview
 	defer finish()
 	fleet, err := hub.Load(command.Context(), query)
 	return hub, fleet, err
+}
+
+// completeClusters offers the names of clusters that are not among the arguments yet.
+func (h *hubFlags) completeClusters(command *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	klog.SetLogger(logr.Discard())
+	ctx, cancel := context.WithTimeout(command.Context(), completionTimeout)
+	defer cancel()
+	var names []string
+	if hub, err := h.connect(); err == nil && command.ValidateArgs(append(args, prefix)) == nil {
+		names, _ = hub.Names(ctx) // A shell has no place for an error.
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return !strings.HasPrefix(name, prefix) || slices.Contains(args, name) || overview.CheckName(name) != nil
+	}), cobra.ShellCompDirectiveNoFileComp
+}
+
+// addTo adds the flags to a command whose arguments are clusters, with completion.
+func (h *hubFlags) addTo(command *cobra.Command) {
+	command.Flags().SortFlags = false
+	h.add(command.Flags())
+	command.ValidArgsFunction = h.completeClusters
+	complete(command, "context", func() []string {
+		raw, _ := h.raw()
+		return slices.Sorted(maps.Keys(raw.Contexts))
+	})
+}
+
+func complete(command *cobra.Command, flag string, values func() []string) {
+	// This fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return values(), cobra.ShellCompDirectiveNoFileComp
+	})
 }
 
 // forPeople is the RunE of a command that reports each failure itself, and whose errors may quote a cluster.

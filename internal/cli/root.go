@@ -15,9 +15,13 @@ func NewCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "census",
 		Short: "A fleet inventory for Open Cluster Management",
+		Example: `  census scan
+  census get clusters
+  census doctor`,
 	}
 	root.AddCommand(newManagerCommand(), newScanCommand(), &cobra.Command{
 		Use:   "version",
+		Example: "  census version",
 		Short: "Print the version",
 		Args:  process.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -25,6 +29,7 @@ func NewCommand() *cobra.Command {
 			return err
 		},
 	})
+	root.AddCommand(newGetCommand(), newDescribeCommand(), newDoctorCommand())
 	root.AddCommand(newInstallCommand(), newUninstallCommand())
 	return root
 }

@@ -30,6 +30,10 @@ type Cluster struct {
 	Created time.Time
 	// Inventory is empty when the cluster has none.
 	Inventory census.ClusterInventoryStatus
+	// Reported is the claims in the ManagedCluster's status. It is nil unless the query asked and the user may read them.
+	Reported map[string]string
+	// Nodes is empty unless the query asked.
+	Nodes NodeList
 	// Stale is nil while the data is current.
 	Stale *Staleness
 }
@@ -116,3 +120,13 @@ func (c *Cluster) Region() string { return c.Fact(facts.ClaimRegion) }
 
 // KubeVersion is the API server's version, or "".
 func (c *Cluster) KubeVersion() string { return c.Fact(facts.ClaimKubeVersion) }
+
+// UsableGPUs counts the whole, healthy GPUs on usable nodes. Unlike the claim, it falls at once.
+func (c *Cluster) UsableGPUs() (gpus int64) {
+	for _, a := range c.Inventory.Accelerators {
+		if a.Type == "GPU" {
+			gpus += int64(a.Usable)
+		}
+	}
+	return gpus
+}

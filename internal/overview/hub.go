@@ -24,9 +24,9 @@ const hubQPS = 1000
 
 // The resources that describe a fleet.
 var (
-	managedClusters = schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters")
-	inventories     = census.SchemeGroupVersion.WithResource("clusterinventories")
-	infos           = clusterinfo.SchemeGroupVersion.WithResource("managedclusterinfos")
+	ManagedClusters = schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters")
+	Inventories     = census.SchemeGroupVersion.WithResource("clusterinventories")
+	Infos           = clusterinfo.SchemeGroupVersion.WithResource("managedclusterinfos")
 )
 
 // Hub reads a fleet with one user's rights.
@@ -66,6 +66,14 @@ func (h *Hub) Server() string {
 	return address.String()
 }
 
+// namespaceOf returns the namespace of a cluster's own object of a resource.
+func namespaceOf(resource schema.GroupVersionResource, cluster string) string {
+	if resource == ManagedClusters {
+		return metav1.NamespaceNone
+	}
+	return cluster
+}
+
 // request asks for a resource, in one namespace or in all.
 func (h *Hub) request(resource schema.GroupVersionResource, namespace string) *rest.Request {
 	prefix := "/apis"
@@ -76,9 +84,11 @@ func (h *Hub) request(resource schema.GroupVersionResource, namespace string) *r
 		NamespaceIfScoped(namespace, namespace != metav1.NamespaceAll).Resource(resource.Resource)
 }
 
-// explain turns the error of a list into one line with its cure.
-func (h *Hub) explain(err error) error {
+// Explain turns the error of a request, if any, into one line with its cure.
+func (h *Hub) Explain(err error) error {
 	switch {
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("you may not read the fleet on %s; ask for the ClusterRole %s", h.Server(), ViewRole)
 	case errors.Is(err, context.Canceled):
 		return errors.New("interrupted")
 	case apierrors.IsNotFound(err):

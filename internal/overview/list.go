@@ -2,13 +2,14 @@ package overview
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 )
@@ -17,6 +18,24 @@ const (
 	acceptMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 	parallelRequests   = 16
 )
+
+// Scope narrows a list. An empty field does not.
+type Scope struct {
+	Namespace, Name, Labels string
+}
+
+// List reads the objects of any resource. Its error is the API server's.
+func List[T any](ctx context.Context, h *Hub, resource schema.GroupVersionResource, scope Scope) (objects []*T, err error) {
+	request := h.request(resource, scope.Namespace)
+	if scope.Name != "" {
+		request.Param("fieldSelector", fields.OneTermEqualSelector(metav1.ObjectNameField, scope.Name).String())
+	}
+	if scope.Labels != "" {
+		request.Param("labelSelector", scope.Labels)
+	}
+	err = list(ctx, request, func(object *T) { objects = append(objects, object) })
+	return objects, err
+}
 
 // list decodes a list's items while they arrive, so that a large one is never held as text.
 func list[T any](ctx context.Context, request *rest.Request, each func(*T)) error {
@@ -52,8 +71,8 @@ func decodeItems[T any](body io.Reader, each func(*T)) error {
 			if err != nil {
 				return err
 			}
-			item := new(T)
-			if err := json.Unmarshal(text, item); err != nil {
+			item, err := decode[T](text)
+			if err != nil {
 				return err
 			}
 			each(item)
@@ -80,15 +99,11 @@ func getEach[T any](ctx context.Context, h *Hub, resource schema.GroupVersionRes
 	for i, name := range names {
 		group.Go(func() error {
 			defer done()
-			namespace := name
-			if resource == managedClusters {
-				namespace = ""
-			}
-			text, err := h.request(resource, namespace).Name(name).DoRaw(ctx)
+			text, err := h.request(resource, namespaceOf(resource, name)).Name(name).DoRaw(ctx)
 			switch {
 			case err == nil:
-				answers[i].object = new(T)
-				return json.Unmarshal(text, answers[i].object)
+				answers[i].object, err = decode[T](text)
+				return err
 			case apierrors.IsForbidden(err):
 				answers[i].forbidden = true
 			case !apierrors.IsNotFound(err):

@@ -3,7 +3,6 @@ package overview
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -25,8 +24,17 @@ type Query struct {
 	Names []string
 	// Selector is matched with the labels of the ManagedClusters.
 	Selector labels.Selector
+	// Claims also reads the claims in each ManagedCluster's status.
+	Claims bool
+	// Filter leaves out the clusters for which it is false. They have no nodes yet.
+	Filter func(*Cluster) bool
+	// Nodes also reads each cluster's nodes.
+	Nodes bool
 	// Progress is told how many clusters were read. total is 0 while it is unknown. Calls never overlap.
 	Progress func(done, total int)
+
+	// skipMissing passes over Names that do not exist or are forbidden.
+	skipMissing bool
 }
 
 // Fleet is the clusters that one user may read.
@@ -49,17 +57,37 @@ func (h *Hub) Load(ctx context.Context, query Query) (*Fleet, error) {
 	}
 
 	fleet := &Fleet{Partial: r.partial}
-	for name := range sets.KeySet(r.managed).Union(sets.KeySet(r.inventories)) {
-		var metadata *metav1.ObjectMeta
-		if managed := r.managed[name]; managed != nil {
-			metadata = &managed.ObjectMeta
-		}
-		if cluster := NewCluster(metadata, r.inventories[name]); query.Selector == nil || query.Selector.Matches(labels.Set(cluster.Labels)) {
+	for _, name := range sets.List(sets.KeySet(r.managed).Union(sets.KeySet(r.inventories))) {
+		if cluster := r.cluster(name); query.selects(&cluster) {
 			fleet.Clusters = append(fleet.Clusters, cluster)
 		}
 	}
-	slices.SortFunc(fleet.Clusters, func(a, b Cluster) int { return cmp.Compare(a.Name, b.Name) })
+	if query.Nodes {
+		r.done, r.total = 0, len(fleet.Clusters)
+		if err := h.addNodes(ctx, fleet.Clusters, r.count); err != nil {
+			return nil, err
+		}
+	}
 	return fleet, nil
+}
+
+func (q *Query) selects(c *Cluster) bool {
+	return (q.Selector == nil || q.Selector.Matches(labels.Set(c.Labels))) && (q.Filter == nil || q.Filter(c))
+}
+
+func (r *reading) cluster(name string) Cluster {
+	managed := r.managed[name]
+	if managed == nil {
+		return NewCluster(nil, r.inventories[name])
+	}
+	cluster := NewCluster(&managed.ObjectMeta, r.inventories[name])
+	if r.query.Claims {
+		cluster.Reported = make(map[string]string, len(managed.Status.ClusterClaims))
+		for _, claim := range managed.Status.ClusterClaims {
+			cluster.Reported[claim.Name] = claim.Value
+		}
+	}
+	return cluster
 }
 
 // reading is one call of Load.
@@ -91,25 +119,27 @@ func (r *reading) count() {
 func (r *reading) all(ctx context.Context) error {
 	var clusters errgroup.Group
 	clusters.Go(func() error {
-		err := list(ctx, r.hub.request(managedClusters, "").SetHeader("Accept", acceptMetadataList), func(c *clusterv1.ManagedCluster) {
-			c.ManagedFields, r.managed[c.Name] = nil, c
-		})
+		request := r.hub.request(ManagedClusters, metav1.NamespaceNone)
+		if !r.query.Claims {
+			request.SetHeader("Accept", acceptMetadataList)
+		}
+		err := list(ctx, request, func(c *clusterv1.ManagedCluster) { r.managed[c.Name] = c })
 		r.expect(len(r.managed))
 		return err
 	})
-	err := list(ctx, r.hub.request(inventories, metav1.NamespaceAll), func(inventory *census.ClusterInventory) {
+	err := list(ctx, r.hub.request(Inventories, metav1.NamespaceAll), func(inventory *census.ClusterInventory) {
 		// Whoever may write in one namespace must not speak for another cluster.
 		if inventory.Name == inventory.Namespace {
-			inventory.ManagedFields, r.inventories[inventory.Name] = nil, inventory
+			r.inventories[inventory.Name] = inventory
 			r.count()
 		}
 	})
 	clustersErr := clusters.Wait()
 	switch {
 	case err != nil && !apierrors.IsForbidden(err):
-		return r.hub.explain(err)
+		return r.hub.Explain(err)
 	case clustersErr != nil && !isDenied(clustersErr):
-		return r.hub.explain(clustersErr)
+		return r.hub.Explain(clustersErr)
 	case err != nil:
 		return r.permitted(ctx, clustersErr == nil)
 	}
@@ -124,7 +154,7 @@ func (r *reading) permitted(ctx context.Context, clustersListed bool) error {
 	if !clustersListed {
 		var err error
 		if names, err = r.hub.guessNames(ctx); err != nil {
-			return r.hub.explain(err)
+			return r.hub.Explain(err)
 		}
 	}
 	forbidden, err := r.getInventories(ctx, names)
@@ -134,18 +164,23 @@ func (r *reading) permitted(ctx context.Context, clustersListed bool) error {
 	for name := range forbidden {
 		delete(r.managed, name)
 	}
+	if !clustersListed {
+		if err := r.getManaged(ctx, slices.DeleteFunc(names, forbidden.Has)); err != nil {
+			return err
+		}
+	}
 	if r.partial = true; len(r.inventories)+len(r.managed) > 0 {
 		return nil
 	}
-	return cmp.Or(r.hub.requireCensus(ctx), fmt.Errorf(
+	return cmp.Or(r.hub.RequireCensus(ctx), fmt.Errorf(
 		"you may not list clusterinventories on %s; name the clusters that you may read, or ask for the ClusterRole %s", r.hub.Server(), ViewRole))
 }
 
 func (r *reading) getInventories(ctx context.Context, names []string) (forbidden sets.Set[string], err error) {
 	r.expect(len(names))
-	answers, err := getEach[census.ClusterInventory](ctx, r.hub, inventories, names, r.count)
+	answers, err := getEach[census.ClusterInventory](ctx, r.hub, Inventories, names, r.count)
 	if err != nil {
-		return nil, r.hub.explain(err)
+		return nil, r.hub.Explain(err)
 	}
 	forbidden = sets.New[string]()
 	for i, answer := range answers {
@@ -156,6 +191,16 @@ func (r *reading) getInventories(ctx context.Context, names []string) (forbidden
 		}
 	}
 	return forbidden, nil
+}
+
+func (r *reading) getManaged(ctx context.Context, names []string) error {
+	answers, err := getEach[clusterv1.ManagedCluster](ctx, r.hub, ManagedClusters, names, func() {})
+	for i, answer := range answers {
+		if answer.object != nil {
+			r.managed[names[i]] = answer.object
+		}
+	}
+	return r.hub.Explain(err)
 }
 
 func (r *reading) named(ctx context.Context) error {
@@ -170,29 +215,37 @@ func (r *reading) named(ctx context.Context) error {
 		return err
 	}
 	if len(r.inventories) == 0 {
-		if err := r.hub.requireCensus(ctx); err != nil {
+		if err := r.hub.RequireCensus(ctx); err != nil {
 			return err
 		}
 	}
-	answers, err := getEach[clusterv1.ManagedCluster](ctx, r.hub, managedClusters, names, func() {})
-	if err != nil {
-		return r.hub.explain(err)
+	if err := r.getManaged(ctx, slices.DeleteFunc(slices.Clone(names), forbidden.Has)); err != nil || r.query.skipMissing {
+		return err
 	}
-	for i, name := range names {
+	for _, name := range names {
 		switch {
 		case forbidden.Has(name):
 			return fmt.Errorf("you may not read the cluster %s; ask for the ClusterRole %s in the namespace %s", name, ViewRole, name)
-		case answers[i].object != nil:
-			r.managed[name] = answers[i].object
-		case r.inventories[name] == nil:
-			return fmt.Errorf("%w %s; see census get clusters", ErrNoSuchCluster, name)
+		case r.managed[name] == nil && r.inventories[name] == nil:
+			return fmt.Errorf("the hub has no cluster %s; see census get clusters", name)
 		}
 	}
 	return nil
 }
 
-// ErrNoSuchCluster is wrapped by the error for a name that the hub does not know.
-var ErrNoSuchCluster = errors.New("the hub has no cluster")
+// Names lists the clusters' names as cheaply as the user's rights allow.
+func (h *Hub) Names(ctx context.Context) (names []string, err error) {
+	err = list(ctx, h.request(ManagedClusters, metav1.NamespaceNone).SetHeader("Accept", acceptMetadataList),
+		func(c *metav1.PartialObjectMetadata) { names = append(names, c.Name) })
+	if !apierrors.IsForbidden(err) {
+		return names, h.Explain(err)
+	}
+	fleet, err := h.Load(ctx, Query{})
+	if err != nil {
+		return nil, err
+	}
+	return sets.List(namesOf(fleet.Clusters)), nil
+}
 
 // CheckName returns an error unless a cluster can have that name.
 func CheckName(name string) error {

@@ -2,7 +2,6 @@ package overview
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -10,10 +9,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
+	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
 )
 
 // ViewRole is the chart's ClusterRole for people who read the fleet.
-const ViewRole = "census:view"
+const ViewRole = "open-cluster-management:census:view"
 
 // nameSources list names that may be clusters'. OpenShift's projects are the namespaces that the user may read.
 var nameSources = []schema.GroupVersionResource{
@@ -40,34 +40,36 @@ func (h *Hub) guessNames(ctx context.Context) ([]string, error) {
 	return slices.DeleteFunc(sets.List(guesses), func(name string) bool { return CheckName(name) != nil }), nil
 }
 
+// Authorization returns the client that asks who may do what.
+func (h *Hub) Authorization() (authorizationclient.AuthorizationV1Interface, error) {
+	return authorizationclient.NewForConfigAndClient(h.config, h.http)
+}
+
 // namesInRules returns the clusters that the user's roles name, as OCM's roles for one cluster do.
 func (h *Hub) namesInRules(ctx context.Context) ([]string, error) {
-	review := authorizationv1.SelfSubjectRulesReview{
-		TypeMeta: metav1.TypeMeta{APIVersion: authorizationv1.SchemeGroupVersion.String(), Kind: "SelfSubjectRulesReview"},
-		Spec:     authorizationv1.SelfSubjectRulesReviewSpec{Namespace: metav1.NamespaceDefault},
+	client, err := h.Authorization()
+	if err != nil {
+		return nil, err
 	}
-	text, err := json.Marshal(review)
-	if err == nil {
-		text, err = h.client.Post().AbsPath("/apis", review.APIVersion, "selfsubjectrulesreviews").
-			SetHeader("Content-Type", "application/json").Body(text).DoRaw(ctx)
-	}
-	if err == nil {
-		err = json.Unmarshal(text, &review)
+	review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: metav1.NamespaceDefault}}
+	review, err = client.SelfSubjectRulesReviews().Create(ctx, review, metav1.CreateOptions{})
+	if err != nil {
+		return nil, err
 	}
 	var names []string
 	for _, rule := range review.Status.ResourceRules {
-		if slices.ContainsFunc(rule.Resources, sets.New(managedClusters.Resource, inventories.Resource, "namespaces").Has) {
+		if slices.ContainsFunc(rule.Resources, sets.New(ManagedClusters.Resource, Inventories.Resource, "namespaces").Has) {
 			names = append(names, rule.ResourceNames...)
 		}
 	}
-	return names, err
+	return names, nil
 }
 
-// requireCensus tells a hub without census from a lack of rights, which the API server checks first.
-func (h *Hub) requireCensus(ctx context.Context) error {
-	_, err := h.client.Get().AbsPath("/apis", inventories.GroupVersion().String()).DoRaw(ctx)
+// RequireCensus tells a hub without census from a lack of rights, which the API server checks first.
+func (h *Hub) RequireCensus(ctx context.Context) error {
+	_, err := h.client.Get().AbsPath("/apis", Inventories.GroupVersion().String()).DoRaw(ctx)
 	if err == nil || apierrors.IsForbidden(err) {
 		return nil
 	}
-	return h.explain(err)
+	return h.Explain(err)
 }

@@ -28,6 +28,8 @@ priorityClassName: ""
 
 # 2 adds retries.
 logLevel: 0
+# text or json.
+logFormat: text
 
 # Serve /metrics on port 8080, behind the Service census-manager-metrics.
 metrics:
@@ -39,6 +41,18 @@ serviceMonitor:
   interval: 30s
   # What your Prometheus selects ServiceMonitors by.
   labels: {}
+
+# Give the Prometheus Operator the alert rules in files/alerts.yaml. This turns metrics on.
+prometheusRule:
+  enabled: false
+  # What your Prometheus selects PrometheusRules by.
+  labels: {}
+
+# Put files/dashboard.json in a ConfigMap, for Grafana's sidecar to find.
+grafanaDashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
 
 # The spec of an AddOnDeploymentConfig that is every cluster's default.
 agentConfig: {}

@@ -30,6 +30,8 @@ type Pod struct {
 	// mounted holds the resource version of each volume's source.
 	mounted     map[string]string
 	livenessURL string
+	// Addresses holds the host:port of each of the container's ports, by name.
+	Addresses map[string]string
 }
 
 func (k *Kubelet) startPod(ctx context.Context, owner workload) (*Pod, error) {
@@ -39,7 +41,7 @@ func (k *Kubelet) startPod(ctx context.Context, owner workload) (*Pod, error) {
 		return nil, errors.New("the stand-in runs one container, whose command is in " + imageBin)
 	}
 	dir := filepath.Join(k.cluster.Dir, fmt.Sprint(owner.GetName(), "-", k.started))
-	pod := &Pod{owner: owner, dir: dir, mounted: map[string]string{}}
+	pod := &Pod{owner: owner, dir: dir, mounted: map[string]string{}, Addresses: map[string]string{}}
 	if err := errors.Join(os.MkdirAll(dir, 0o700), k.mountVolumes(ctx, pod)); err != nil {
 		return nil, err
 	}
@@ -59,6 +61,7 @@ func (k *Kubelet) startPod(ctx context.Context, owner workload) (*Pod, error) {
 		free, err := controlplane.FreePort()
 		errs = append(errs, err)
 		address := fmt.Sprint("127.0.0.1:", free)
+		pod.Addresses[port.Name] = address
 		local = append(local, fmt.Sprint("=:", port.ContainerPort), "="+address)
 		if probe := container.LivenessProbe; probe != nil && probe.HTTPGet.Port.StrVal == port.Name {
 			pod.livenessURL = "http://" + address + probe.HTTPGet.Path

@@ -23,7 +23,7 @@ subjects:
 {{- end }}
 
 {{- define "census.servesMetrics" -}}
-{{- if or .Values.metrics.enabled .Values.serviceMonitor.enabled }}true{{ end }}
+{{- if or .Values.metrics.enabled .Values.serviceMonitor.enabled .Values.prometheusRule.enabled }}true{{ end }}
 {{- end }}
 
 {{/* A namespace holds no dot, so two placements never share a name. */}}

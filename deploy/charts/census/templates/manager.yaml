@@ -61,6 +61,9 @@ spec:
             {{- with .Values.logLevel }}
             - --v={{ . }}
             {{- end }}
+            {{- if eq (.Values.logFormat | default "text") "json" }}
+            - --log-format=json
+            {{- end }}
             {{- if .Values.copyClientConfig }}
             - --copy-client-config
             {{- end }}

@@ -35,3 +35,27 @@ spec:
       interval: {{ . }}
       {{- end }}
 {{- end }}
+{{- if .Values.prometheusRule.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: census
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- merge (include "census.labels" . | fromYaml) (.Values.prometheusRule.labels | default dict) | toYaml | nindent 4 }}
+spec:
+  {{- .Files.Get "files/alerts.yaml" | fromYaml | toYaml | nindent 2 }}
+{{- end }}
+{{- if .Values.grafanaDashboard.enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: census-dashboard
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- merge (include "census.labels" . | fromYaml) (.Values.grafanaDashboard.labels | default dict) | toYaml | nindent 4 }}
+data:
+  census.json: {{ .Files.Get "files/dashboard.json" | toJson }}
+{{- end }}

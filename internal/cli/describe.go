@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cluster-census/census/internal/listing"
+	"github.com/cluster-census/census/internal/overview"
+)
+
+func newDescribeCommand() *cobra.Command {
+	var hub hubFlags
+	command := &cobra.Command{
+		Use:   "describe CLUSTER",
+		Short: "Show a cluster's facts with their evidence, its pools, conditions and withheld claims",
+		Example: `  census describe payments
+  census describe payments --context hub`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one cluster, as in census describe payments; census get clusters lists them")
+			}
+			return nil
+		},
+		RunE: forPeople(func(command *cobra.Command, args []string) error {
+			_, fleet, err := hub.load(command, overview.Query{Names: args, Claims: true})
+			if err != nil {
+				return err
+			}
+			return listing.Describe(command.OutOrStdout(), &fleet.Clusters[0], time.Now())
+		}),
+	}
+	hub.addTo(command)
+	return command
+}

@@ -1,0 +1,69 @@
+package doctor
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/overview"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+func checkStatus(c *cluster) Finding {
+	if c.inventory == nil {
+		return broken("the hub has no ClusterInventory for the cluster", "the manager makes it; read "+managerLog(c.managerNamespace))
+	}
+	conditions := c.inventory.Status.Conditions
+	stale := overview.NewCluster(nil, c.inventory).Stale
+	switch {
+	case stale != nil && stale.Reason == overview.ReasonUnverified:
+		return broken(stale.Message, "read "+managerLog(c.managerNamespace))
+	case stale != nil && stale.Reason != census.ReasonNodesUnreadable:
+		return broken("the data is stale: "+describe(conditions, census.ConditionCurrent), "read "+c.agentLog())
+	case stale != nil, !meta.IsStatusConditionTrue(conditions, census.ConditionObserved):
+		return broken("a source cannot be read, so its facts keep their last values: "+describe(conditions, census.ConditionObserved),
+			"correct on the cluster what that names; there is more in "+c.agentLog())
+	case c.inventory.Spec.YieldTo != "":
+		return ok("current; %s keeps the ManagedClusterInfo and the claims that both know", c.inventory.Spec.YieldTo)
+	}
+	return ok("current, and every source was read")
+}
+
+func checkConfiguration(c *cluster) Finding {
+	if conditions := c.inventory.Status.Conditions; meta.IsStatusConditionFalse(conditions, census.ConditionConfigured) {
+		return broken(describe(conditions, census.ConditionConfigured), "correct the InventoryConfig; census scan --config tries one out")
+	}
+	return ok("in effect")
+}
+
+func checkClaims(c *cluster) Finding {
+	status := &c.inventory.Status
+	published := meta.FindStatusCondition(status.Conditions, census.ConditionClaimsPublished)
+	switch {
+	case published != nil && published.Reason == "Conflict":
+		return broken(describe(status.Conditions, census.ConditionClaimsPublished),
+			"on the cluster, delete that ClusterClaim; or if its value is right, override census's in an InventoryConfig")
+	case len(status.WithheldClaims) > 0:
+		return broken("OCM has no room for the claims "+strings.Join(status.WithheldClaims, ", "), facts.ClaimCapCure)
+	case published == nil || published.Status != metav1.ConditionTrue:
+		return broken(describe(status.Conditions, census.ConditionClaimsPublished), "correct on the cluster what that names; there is more in "+c.agentLog())
+	case !meta.IsStatusConditionTrue(status.Conditions, census.ConditionClaimsReported):
+		return broken(describe(status.Conditions, census.ConditionClaimsReported), "check that the klusterlet copies claims; if it is at its cap: "+facts.ClaimCapCure)
+	}
+	return ok("the ManagedCluster's status has every published claim")
+}
+
+func checkLabels(c *cluster) Finding {
+	conditions := c.inventory.Status.Conditions
+	switch updated := meta.FindStatusCondition(conditions, census.ConditionClusterUpdated); {
+	case updated != nil && updated.Reason == "ValueRefused":
+		return Finding{Verdict: Warning, Detail: updated.Message}
+	case updated == nil || updated.Status != metav1.ConditionTrue:
+		return broken(describe(conditions, census.ConditionClusterUpdated), "correct what that names; there is more in "+managerLog(c.managerNamespace))
+	case updated.Reason == "Yielded":
+		return ok("work-manager's hub controller keeps its own")
+	}
+	return ok("the ManagedCluster follows the inventory")
+}

@@ -1,0 +1,193 @@
+package overview
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/metadata"
+
+	"github.com/cluster-census/census/internal/informer"
+)
+
+// watchInterval is how long changes are gathered before they are read.
+const watchInterval = 200 * time.Millisecond
+
+// Watcher hears of changes to a fleet.
+type Watcher struct {
+	// Changed is given clusters that may have changed, and the names of those that are no longer selected.
+	Changed func(clusters []Cluster, gone []string) error
+	// Trouble is told why changes cannot be seen, and then nil when they can again.
+	Trouble func(error)
+}
+
+// Watch follows a fleet that Load gave for the same query, until ctx ends.
+// It watches metadata alone, and reads again the clusters whose objects changed.
+func (h *Hub) Watch(ctx context.Context, query Query, loaded *Fleet, watcher Watcher) error {
+	query.Progress = nil
+	w := &watch{hub: h, query: query, Watcher: watcher, known: namesOf(loaded.Clusters), dirty: sets.New[string]()}
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if err := w.start(ctx, &running, loaded.Partial); err != nil {
+		return err
+	}
+
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+			if err := w.step(ctx); err != nil && ctx.Err() == nil {
+				return err
+			}
+		}
+	}
+}
+
+type watch struct {
+	Watcher
+	hub       *Hub
+	query     Query
+	informers []watched
+	// scope is the clusters that are watched one by one. It is empty when all are watched.
+	scope sets.Set[string]
+	known sets.Set[string]
+	// troubled is set from a failure until the next success.
+	troubled bool
+
+	mu    sync.Mutex
+	dirty sets.Set[string]
+}
+
+type watched struct {
+	*informer.Informer
+	resource schema.GroupVersionResource
+}
+
+func namesOf(clusters []Cluster) sets.Set[string] {
+	names := sets.New[string]()
+	for i := range clusters {
+		names.Insert(clusters[i].Name)
+	}
+	return names
+}
+
+func (w *watch) start(ctx context.Context, running *sync.WaitGroup, partial bool) error {
+	config := w.hub.Config()
+	config.Timeout = 0
+	client, err := metadata.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	if w.scope = sets.New(w.query.Names...); partial {
+		// A cluster that the selector leaves out now may match later.
+		all, err := w.hub.Load(ctx, Query{})
+		if err != nil {
+			return err
+		}
+		w.scope = namesOf(all.Clusters)
+	}
+	names := sets.List(w.scope)
+	if len(names) == 0 {
+		names = []string{metav1.NamespaceAll}
+	}
+	resources := []schema.GroupVersionResource{Inventories, ManagedClusters}
+	if w.query.Nodes {
+		resources = append(resources, Infos)
+	}
+
+	// The first events name every cluster, which covers what changed since Load.
+	handler := informer.OnChange(func(object metav1.Object) { w.mark(object.GetName()) })
+	w.mark(sets.List(w.known)...)
+	for _, name := range names {
+		for _, resource := range resources {
+			source := informer.New(resource.Resource, client.Resource(resource).Namespace(namespaceOf(resource, name)),
+				&metav1.PartialObjectMetadata{}, informer.Options{Name: name})
+			if _, err := source.AddEventHandler(handler); err != nil {
+				return err
+			}
+			w.informers = append(w.informers, watched{source, resource})
+			running.Go(func() { source.RunWithContext(ctx) })
+		}
+	}
+	return nil
+}
+
+func (w *watch) mark(names ...string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, name := range names {
+		if CheckName(name) == nil {
+			w.dirty.Insert(name)
+		}
+	}
+}
+
+func (w *watch) takeDirty() sets.Set[string] {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	dirty := w.dirty
+	w.dirty = sets.New[string]()
+	return dirty
+}
+
+// step returns only the errors that waiting will not cure.
+func (w *watch) step(ctx context.Context) error {
+	for _, source := range w.informers {
+		switch err := source.Err(); {
+		case isDenied(err) && source.resource == ManagedClusters:
+			// The inventories have a copy of their labels.
+		case apierrors.IsForbidden(err):
+			return fmt.Errorf("you may not watch %s; leave --watch out, or ask for the ClusterRole %s", source, ViewRole)
+		case err != nil:
+			w.note(err)
+			return nil
+		case !source.HasSynced():
+			return nil
+		}
+	}
+	dirty := w.takeDirty()
+	clusters, err := w.reread(ctx, dirty)
+	if ctx.Err() == nil {
+		w.note(err)
+	}
+	if err != nil || len(dirty) == 0 {
+		w.mark(dirty.UnsortedList()...)
+		return nil //nolint:nilerr // The next step tries again.
+	}
+	present := namesOf(clusters)
+	gone := dirty.Intersection(w.known).Difference(present)
+	w.known = w.known.Difference(gone).Union(present)
+	return w.Changed(clusters, sets.List(gone))
+}
+
+func (w *watch) reread(ctx context.Context, dirty sets.Set[string]) ([]Cluster, error) {
+	if len(dirty) == 0 {
+		return nil, nil
+	}
+	query := w.query
+	if len(dirty) <= fewClusters || len(w.scope) > 0 {
+		query.Names, query.skipMissing = sets.List(dirty), true
+	}
+	fleet, err := w.hub.Load(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return fleet.Clusters, nil
+}
+
+func (w *watch) note(trouble error) {
+	if troubled := trouble != nil; troubled != w.troubled {
+		w.troubled = troubled
+		w.Trouble(trouble)
+	}
+}
