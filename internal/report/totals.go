@@ -1,0 +1,42 @@
+package report
+
+// total is one of the figures at the top.
+type total struct{ Title, Figure, Unit, Remark string }
+
+// totals count a stale cluster as it was last seen.
+func totals(rows []*row) []total {
+	var troubled, nodes, readyNodes, accelerators, accelerated int
+	var cores, bytes, usableCores, usableBytes float64
+	for _, r := range rows {
+		if len(r.Problems) > 0 {
+			troubled++
+		}
+		total, ready := nodeCounts(r.cluster)
+		nodes, readyNodes = nodes+total, readyNodes+ready
+		if capacity := r.cluster.Inventory.Capacity; capacity != nil {
+			cpu, memory := amounts(capacity.Installed)
+			cores, bytes = cores+cpu, bytes+memory
+			cpu, memory = amounts(capacity.Usable)
+			usableCores, usableBytes = usableCores+cpu, usableBytes+memory
+		}
+		if len(r.cluster.Inventory.Accelerators) > 0 {
+			accelerated++
+		}
+		for _, count := range devices(r.cluster) {
+			accelerators += count
+		}
+	}
+
+	attention := formatNumber(troubled) + " need attention"
+	if troubled == 1 {
+		attention = "1 needs attention"
+	}
+	memory, memoryUnit := formatBytes(bytes)
+	return []total{
+		{Title: "Clusters", Figure: formatNumber(len(rows)), Remark: attention},
+		{Title: "Nodes", Figure: formatNumber(nodes), Remark: formatNumber(readyNodes) + " Ready"},
+		{Title: "CPU", Figure: formatNumber(cores), Unit: "cores", Remark: formatNumber(usableCores) + " usable"},
+		{Title: "Memory", Figure: memory, Unit: memoryUnit, Remark: formatMemory(usableBytes) + " usable"},
+		{Title: "Accelerators", Figure: formatNumber(accelerators), Remark: "in " + plural(accelerated, "cluster")},
+	}
+}
