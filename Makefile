@@ -23,6 +23,8 @@ demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves t
 
 test: build control-plane ## Unit, integration and end-to-end tests
 	@CENSUS_BIN=$(CURDIR)/bin $(progress) "Testing" go test -count=1 -p 1 -timeout 30m $(TESTFLAGS) ./...
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || \
+		echo "SKIPPED the report's browser tests: install Chromium and put it on the PATH to run them"
 
 test-ocm: build control-plane ## The end-to-end tests on real OCM: make test-ocm OCM_BIN=... OCM_SRC=...
 	$(if $(and $(OCM_BIN),$(OCM_SRC)),,$(error Set OCM_BIN and OCM_SRC; see docs/development.md))

@@ -84,9 +84,9 @@ func sections(c *overview.Cluster, texts *textPool) []section {
 		return []string{n.Name, n.Ready}
 	}), "Node", "Ready")
 	add("Node pools", inventory.Omitted.NodePools, each(inventory.NodePools, poolRow),
-		"Role", "Instance type", "System", "Zone", "Spot", "Ready")
+		"Role", "Instance type", "Ready", "Zone", "System", "Spot")
 	add("Accelerators", inventory.Omitted.Accelerators, each(inventory.Accelerators, acceleratorRow),
-		"Type", "Model", "Source", "Nodes", "Installed", "Usable", "Shares")
+		"Type", "Model", "Installed", "Usable", "Nodes", "Sharing", "Source")
 	if inventory.Kubelets != nil {
 		add("Kubelets", inventory.Omitted.KubeletVersions, each(inventory.Kubelets.Versions, func(v census.KubeletVersion) []string {
 			return []string{v.Version, formatNumber(v.Nodes)}
@@ -120,16 +120,16 @@ func poolRow(pool census.NodePool) []string {
 	if pool.Spot {
 		spot = "Yes"
 	}
-	return []string{pool.Role, pool.InstanceType, strings.Trim(pool.OS+"/"+pool.Architecture, "/"), pool.Zone, spot,
-		formatNumber(pool.Ready) + "/" + formatNumber(pool.Nodes)}
+	return []string{pool.Role, pool.InstanceType, formatNumber(pool.Ready) + "/" + formatNumber(pool.Nodes),
+		pool.Zone, strings.Trim(pool.OS+"/"+pool.Architecture, "/"), spot}
 }
 
 func acceleratorRow(a census.Accelerator) []string {
-	var shares string
+	sharing := "None"
 	if a.Sharing != "" {
-		shares = formatNumber(a.Shares) + " " + a.Sharing
+		sharing = a.Sharing + ", " + plural(a.Shares, "share")
 	}
-	return []string{a.Vendor + " " + a.Type, a.Model, a.Source, formatNumber(a.Nodes), formatNumber(a.Installed), formatNumber(a.Usable), shares}
+	return []string{a.Vendor + " " + a.Type, a.Model, formatNumber(a.Installed), formatNumber(a.Usable), formatNumber(a.Nodes), sharing, a.Source}
 }
 
 func factRow(fact census.Fact) []string {

@@ -41,6 +41,7 @@ type page struct {
 	Source        text
 	Notes         []text
 	Totals        []total
+	Caveat        string
 	Concerns      []concern
 	Charts        []chart
 	Columns       []column
@@ -80,7 +81,8 @@ func newPage(fleet Fleet) *page {
 	}
 	var groups groupList
 	if len(rows) > 0 {
-		p.Totals, p.Concerns, p.Charts = totals(rows), concerns(rows, &groups), charts(rows, &groups)
+		p.Totals, p.Caveat = totals(rows), caveat(rows)
+		p.Concerns, p.Charts = concerns(rows, &groups), charts(rows, &groups)
 	}
 	p.Data = scriptData{Clusters: rows, Groups: groups, Texts: texts.texts}
 	return p

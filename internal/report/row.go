@@ -48,6 +48,10 @@ type cell struct {
 
 func newRow(c *overview.Cluster, texts *textPool) *row {
 	problems, urgency := findProblems(c)
+	status := "OK"
+	if len(problems) > 0 {
+		status = problems[0].Title
+	}
 	var nodes, cpu, memory cell
 	if c.Inventory.Nodes != nil {
 		total, ready := nodeCounts(c)
@@ -60,7 +64,7 @@ func newRow(c *overview.Cluster, texts *textPool) *row {
 	return &row{
 		Name: text(c.Name), Stale: c.Stale != nil, Problems: problems, cluster: c,
 		Cells: []cell{
-			{Text: text(c.Name)}, {Text: text(cmp.Or(c.Status(), "Stale")), Rank: &urgency},
+			{Text: text(c.Name)}, {Text: text(status), Rank: &urgency},
 			{Text: text(c.Product())}, {Text: text(c.Platform())}, {Text: text(c.Region())}, {Text: text(c.KubeVersion())},
 			nodes, cpu, memory, acceleratorCell(c),
 		},

@@ -1,9 +1,10 @@
 package report
 
+import "strings"
+
 // total is one of the figures at the top.
 type total struct{ Title, Figure, Unit, Remark string }
 
-// totals count a stale cluster as it was last seen.
 func totals(rows []*row) []total {
 	var troubled, nodes, readyNodes, accelerators, accelerated int
 	var cores, bytes, usableCores, usableBytes float64
@@ -39,4 +40,27 @@ func totals(rows []*row) []total {
 		{Title: "Memory", Figure: memory, Unit: memoryUnit, Remark: formatMemory(usableBytes) + " usable"},
 		{Title: "Accelerators", Figure: formatNumber(accelerators), Remark: "in " + plural(accelerated, "cluster")},
 	}
+}
+
+// caveat says which clusters make the totals uncertain.
+func caveat(rows []*row) string {
+	var stale, uncounted int
+	for _, r := range rows {
+		if r.cluster.Inventory.Nodes == nil {
+			uncounted++
+		} else if r.Stale {
+			stale++
+		}
+	}
+	var parts []string
+	if stale > 0 {
+		parts = append(parts, "count "+plural(stale, "stale cluster")+" as last seen")
+	}
+	if uncounted > 0 {
+		parts = append(parts, "lack the nodes of "+plural(uncounted, "cluster"))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "The totals " + strings.Join(parts, ", and ") + "."
 }

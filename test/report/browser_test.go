@@ -60,7 +60,7 @@ func TestInChromium(t *testing.T) {
 	}{
 		{"search and filters", testSearch}, {"sorting", testSorting}, {"pages", testPages}, {"keyboard", testKeyboard},
 		{"links", testLinks}, {"themes", testThemes}, {"phone", testPhone}, {"names for screen readers", testAccessibleNames},
-		{"no clusters", testEmpty}, {"no script", testNoScript}, {"hostile text", testHostileText},
+		{"no clusters", testEmpty}, {"no script", testNoScript}, {"hostile text", testHostileText}, {"scans", testScans},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.test(t, chromium) })
 	}
@@ -146,13 +146,14 @@ func testKeyboard(t *testing.T, chromium *browser.Browser) {
 	tab.Expect("dialog")
 	tab.Expect(focused, "logistics-prod-5")
 
-	tab.Press("/-1")
-	tab.Expect(names, "logistics-prod-1")
+	tab.Expect("#search:focus")
+	tab.Press("/")
+	tab.Expect("#search:focus", "")
 }
 
 func testLinks(t *testing.T, chromium *browser.Browser) {
 	tab := chromium.Open(t, write(t, variedFleet(60)), browser.Prefer("light"))
-	tab.Click(`.concern a[title="logistics-staging-2"]`)
+	tab.Click(`.concern a[href$="logistics-staging-2"]`)
 	tab.Expect("dialog h2", "logistics-staging-2")
 	tab.Expect("dialog .problem strong", "Nodes not Ready", "Version skew")
 	tab.Do(chromedp.Reload())

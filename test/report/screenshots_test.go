@@ -12,7 +12,7 @@ import (
 )
 
 // screenshot saves the window, or the whole page, if SCREENSHOTS names a folder.
-func screenshot(t *testing.T, tab *browser.Tab, name string, wholePage bool) {
+func screenshot(t testing.TB, tab *browser.Tab, name string, wholePage bool) {
 	folder, capture := os.Getenv("SCREENSHOTS"), chromedp.CaptureScreenshot()
 	if wholePage {
 		capture = chromedp.FullScreenshot(100)

@@ -14,13 +14,12 @@ function element(tag, className, ...children) {
 }
 
 // badges shows a cluster's worst problem, and counts the others.
-function badges({ problems }) {
-  if (problems.length === 0) return [element("span", "badge good", "OK")];
-  const [worst, ...others] = problems;
-  const shown = [element("span", `badge ${worst.tone}`, worst.title)];
+function badges({ problems: [worst, ...others], cells: [, status] }) {
+  const shown = [element("span", `badge ${worst?.tone ?? "good"}`, status.text)];
   if (others.length > 0) {
     const more = element("span", `badge ${others[0].tone}`, `+${others.length}`);
     more.title = others.map((problem) => problem.title).join(", ");
+    more.append(element("span", "unseen", `: ${more.title}`));
     shown.push(more);
   }
   return shown;

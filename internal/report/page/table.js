@@ -59,7 +59,7 @@ function cellView(cluster, { text, unit }, column) {
     cell.scope = "row";
   }
   if (unit) cell.dataset.unit = unit;
-  if (text.length > shortCell) cell.title = text;
+  if (text.length > shortCell && className !== "name") cell.title = text;
   return cell;
 }
 
@@ -150,7 +150,7 @@ function startTable() {
 
   sort();
   byID("no-script").hidden = true;
-  byID("browser").hidden = false;
+  byID("browser").hidden = byID("chart-hint").hidden = false;
 }
 
 if (data.clusters.length > 0) startTable();

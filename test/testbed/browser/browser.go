@@ -57,6 +57,8 @@ type Tab struct {
 	t   testing.TB
 	ctx context.Context
 
+	// Close closes the tab before its test ends.
+	Close         func()
 	faultsAllowed bool
 }
 
@@ -85,7 +87,7 @@ func (b *Browser) Open(t testing.TB, path string, prepare ...chromedp.Action[chr
 			}
 		}
 	}))
-	tab := &Tab{t: t, ctx: ctx}
+	tab := &Tab{t: t, ctx: ctx, Close: cancel}
 	t.Cleanup(func() {
 		cancel()
 		mu.Lock()
