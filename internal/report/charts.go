@@ -62,11 +62,11 @@ type facet struct {
 }
 
 func charts(rows []*row, groups *groupList) []chart {
-	var all []chart
+	all := []chart{facet{"Kubernetes versions", "Version", "clusters", openVersions, once(minorVersion), newestFirst}.chart(rows, groups)}
+	besideVersions := max(openBars, len(all[0].Bars)-1)
 	for _, f := range []facet{
-		{"Kubernetes versions", "Version", "clusters", openVersions, once(minorVersion), newestFirst},
-		{"Products", "Product", "clusters", openBars, once((*overview.Cluster).Product), nil},
-		{"Platforms", "Platform", "clusters", openBars, once((*overview.Cluster).Platform), nil},
+		{"Products", "Product", "clusters", besideVersions, once((*overview.Cluster).Product), nil},
+		{"Platforms", "Platform", "clusters", besideVersions, once((*overview.Cluster).Platform), nil},
 		{"Regions", "Region", "clusters", openBars, regions, nil},
 		{"Accelerators", "Accelerator", "devices", openBars, devices, nil},
 	} {
@@ -103,8 +103,14 @@ func (f facet) chart(rows []*row, groups *groupList) chart {
 		})
 	}
 	// Folding one bar would save no room.
-	if len(c.Bars) > f.open+1 {
-		c.Bars, c.Folded = c.Bars[:f.open], c.Bars[f.open:]
+	if len(c.Bars) <= f.open+1 {
+		return c
+	}
+	all := c.Bars
+	c.Bars, c.Folded = all[:f.open], all[f.open:]
+	// The unknown stays in view, as it may be the longest bar.
+	if last := len(all) - 1; all[last].Unknown {
+		c.Bars, c.Folded = slices.Concat(all[:f.open-1], all[last:]), all[f.open-1:last]
 	}
 	return c
 }

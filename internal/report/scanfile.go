@@ -26,6 +26,8 @@ const (
 	maxScanSize = 128 << 20
 	// maxYAMLSize is lower, as the parser's tree takes many times the bytes.
 	maxYAMLSize = 32 << 20
+	// maxChatterLength spares the patterns a whole fleet on one line.
+	maxChatterLength = 16 << 10
 )
 
 var (
@@ -98,12 +100,20 @@ func withoutChatter(data []byte) []byte {
 	kept := data[:0]
 	for line := range bytes.Lines(data) {
 		line = bytes.TrimPrefix(line, []byte("\uFEFF")) // Each of several joined files may have one.
-		if len(line) > 0 && line[0] != ' ' && chatter.Match(line) && (!yamlField.Match(line) || bytes.HasPrefix(line, []byte("census:"))) {
+		if isChatter(line) {
 			line = []byte("\n")
 		}
 		kept = append(kept, line...)
 	}
 	return kept
+}
+
+// isChatter is false for a line of YAML or JSON, whose value may quote a command.
+func isChatter(line []byte) bool {
+	if len(line) == 0 || line[0] == ' ' || len(line) > maxChatterLength {
+		return false
+	}
+	return bytes.HasPrefix(line, []byte("census:")) || (!yamlField.Match(line) && chatter.Match(line))
 }
 
 func lineAt(data []byte, offset int) int {
@@ -194,7 +204,8 @@ func (r scanResult) check() error {
 		return nil
 	case inventory == nil && r.Claims == nil:
 		return errors.New("this is not a scan result; " + scanCure)
-	case inventory == nil || len(inventory.Facts) < len(r.Claims) || (inventory.Capacity == nil) != (inventory.Nodes == nil):
+	case inventory == nil || len(inventory.Facts) < len(r.Claims) || (inventory.Capacity == nil) != (inventory.Nodes == nil),
+		inventory.Nodes != nil && inventory.Nodes.Total < inventory.Nodes.Ready:
 		return errors.New("a scan lacks part of its inventory, so the file may be cut off; " + scanCure + " again")
 	}
 	return nil

@@ -111,6 +111,7 @@ func TestBadScansAreRefusedWithTheirCause(t *testing.T) {
 	var table strings.Builder
 	expect.NoError(t, result.WriteTable(&table, false))
 	cutYAML, _, _ := strings.Cut(asYAML, "\n  nodes:")
+	cutInNodes, _, _ := strings.Cut(asYAML, "\n    total:")
 
 	for _, c := range []struct{ input, want string }{
 		{"", "stdin: found no scan result"},
@@ -123,6 +124,7 @@ func TestBadScansAreRefusedWithTheirCause(t *testing.T) {
 		{"[null, {}]", "no scan result"},
 		{asJSON[:len(asJSON)/2], "cut off"},
 		{cutYAML, "cut off"},
+		{cutInNodes, "cut off"},
 		{"Title\n{\n\"claims\": {,}}", "stdin:3: broken JSON"},
 		{"[]\n]", "stdin:2: broken JSON"},
 		{"Title\n---\n---\nclaims:\n\ta: b\n", "broken YAML (line 5"},

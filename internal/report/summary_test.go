@@ -129,6 +129,10 @@ func TestCharts(t *testing.T) {
 			clusters: withFact(facts.ClaimProduct, "a", "b", "c", "d", "e", "f", "g", "h", "i", "i"),
 			want:     []string{"i=2", "a=1", "b=1", "c=1", "d=1", "e=1", "f=1"}, folded: 2,
 		},
+		"Platforms": {
+			clusters: withFact(facts.ClaimPlatform, "", "a", "b", "c", "d", "e", "f", "g", "h"),
+			want:     []string{"a=1", "b=1", "c=1", "d=1", "e=1", "f=1", "Unknown=1"}, folded: 2,
+		},
 		"Accelerators": {
 			clusters: []overview.Cluster{
 				gpus(), gpus(census.Accelerator{Model: "T4", Installed: 2}, census.Accelerator{Type: "TPU", Vendor: "Google", Installed: 4}),

@@ -55,7 +55,7 @@ func BenchmarkInChromium(b *testing.B) {
 		{"search", search("staging"), "#matches", "880 of 3,500 clusters"},
 		{"clear", search(""), "#matches", "3,500 clusters"},
 		{"sort", click("thead th:nth-child(6) button"), "[aria-sort]", "Version"},
-		{"page", click("#next"), "#range", "101–200 of 3,500"},
+		{"page", click("#next"), "#range", "51–100 of 3,500"},
 		{"filter", click(".concern .link"), "#matches", "121 of 3,500 clusters"},
 		{"detail", click("#table a"), "dialog .problem:first-child strong", "Stale data"},
 	}
@@ -64,7 +64,7 @@ func BenchmarkInChromium(b *testing.B) {
 		tab := chromium.Open(b, path)
 		totals["open"] += browser.Evaluate[float64](tab, fmt.Sprintf(untilDrawn, "0"))
 		screenshot(b, tab, "large", false)
-		browser.Evaluate[bool](tab, `document.querySelector("#search").focus(), true`)
+		browser.Evaluate[float64](tab, fmt.Sprintf(untilDrawn, `0; document.querySelector("#search").focus()`))
 		for _, action := range actions {
 			totals[action.name] += browser.Evaluate[float64](tab, fmt.Sprintf(untilDrawn, "performance.now(); "+action.script))
 			tab.Expect(action.selector, action.want)

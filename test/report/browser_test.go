@@ -70,13 +70,14 @@ func testSearch(t *testing.T, chromium *browser.Browser) {
 	fleet := variedFleet(60)
 	tab := chromium.Open(t, write(t, fleet))
 	tab.Expect("#matches", "60 clusters")
-	tab.Expect("#no-script, #pager, #no-match")
+	tab.Expect("#no-script, #no-match")
 
 	tab.Click("#search")
 	tab.Press("eks ENV=prod")
 	want := namesWhere(fleet, func(c overview.Cluster) bool { return c.Product() == "EKS" && c.Labels["env"] == "prod" })
 	tab.Expect(names, want...)
 	tab.Expect("#matches", fmt.Sprint(len(want), " of 60 clusters"))
+	tab.Expect("#pager")
 	tab.Press("(")
 	tab.Expect("#no-match", "No cluster matches. Show all clusters")
 	tab.Click("#reset")
@@ -116,19 +117,19 @@ func testSorting(t *testing.T, chromium *browser.Browser) {
 }
 
 func testPages(t *testing.T, chromium *browser.Browser) {
-	tab := chromium.Open(t, write(t, variedFleet(230)))
+	tab := chromium.Open(t, write(t, variedFleet(130)))
 	var seen []string
-	for _, want := range []string{"1–100 of 230", "101–200 of 230", "201–230 of 230"} {
+	for _, want := range []string{"1–50 of 130", "51–100 of 130", "101–130 of 130"} {
 		tab.Expect("#range", want)
 		seen = append(seen, tab.Texts(names)...)
 		tab.Click("#next")
 	}
-	tab.Expect("#range", "201–230 of 230")
+	tab.Expect("#range", "101–130 of 130")
 	slices.Sort(seen)
-	expect.NoError(t, expect.Equal(namesWhere(variedFleet(230), func(overview.Cluster) bool { return true }), seen))
+	expect.NoError(t, expect.Equal(namesWhere(variedFleet(130), func(overview.Cluster) bool { return true }), seen))
 
 	browser.Evaluate[bool](tab, `dispatchEvent(new Event("beforeprint"))`)
-	expect.NoError(t, expect.Equal(230, len(tab.Texts(names))))
+	expect.NoError(t, expect.Equal(130, len(tab.Texts(names))))
 }
 
 func testKeyboard(t *testing.T, chromium *browser.Browser) {
@@ -188,8 +189,7 @@ func testThemes(t *testing.T, chromium *browser.Browser) {
 		tab.Do(browser.Prefer(scheme))
 		expect.NoError(t, expect.Equal(scheme == "dark", isDark()))
 		expect.NoError(t, expect.Equal(nil, browser.Evaluate[[]string](tab, faintTexts)))
-		screenshot(t, tab, scheme, false)
-		screenshot(t, tab, scheme+"-page", true)
+		screenshot(t, tab, scheme, true)
 	}
 	tab.Expect(`#theme[aria-pressed="true"]`, "Dark")
 	tab.Click("#theme")

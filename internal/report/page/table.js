@@ -1,6 +1,6 @@
 // The table of clusters. It draws one page of rows, so its speed does not follow the fleet's size.
 
-const pageSize = 100;
+const pageSize = 50;
 const collator = new Intl.Collator("en", { numeric: true });
 const headings = [...document.querySelectorAll("#table thead th")];
 const groupButtons = [...document.querySelectorAll("[data-group]")];
@@ -149,6 +149,7 @@ function startTable() {
   addEventListener("afterprint", () => showPage(view.page));
 
   sort();
+  setTimeout(() => data.clusters.forEach(searchText)); // Spares the first key that work.
   byID("no-script").hidden = true;
   byID("browser").hidden = byID("chart-hint").hidden = false;
 }
