@@ -31,5 +31,6 @@ func NewCommand() *cobra.Command {
 	})
 	root.AddCommand(newGetCommand(), newDescribeCommand(), newDoctorCommand())
 	root.AddCommand(newInstallCommand(), newUninstallCommand())
+	root.AddCommand(newReportCommand())
 	return root
 }
