@@ -19,12 +19,13 @@ dist: ## A release in dist/: make dist VERSION=v1.2.3 IMAGE=registry.example.com
 
 demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves them up
 	@$(progress) "Building the demo" go build -o .cache/bin/demo ./test/demo
-	@CENSUS_BIN=$(CURDIR)/bin exec .cache/bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
+	@CENSUS_BIN=$(CURDIR)/bin exec .cache/bin/demo -report $(CURDIR)/.cache/fleet.html $(if $(filter-out 0,$(KEEP)),-keep)
 
 test: build control-plane ## Unit, integration and end-to-end tests
 	@CENSUS_BIN=$(CURDIR)/bin $(progress) "Testing" go test -count=1 -p 1 -timeout 30m $(TESTFLAGS) ./...
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || \
 		echo "SKIPPED the report's browser tests: install Chromium and put it on the PATH to run them"
+	@command -v promtool >/dev/null || echo "SKIPPED the checks of alert rules and dashboard queries: put Prometheus's promtool on the PATH to run them"
 
 test-ocm: build control-plane ## The end-to-end tests on real OCM: make test-ocm OCM_BIN=... OCM_SRC=...
 	$(if $(and $(OCM_BIN),$(OCM_SRC)),,$(error Set OCM_BIN and OCM_SRC; see docs/development.md))

@@ -20,10 +20,10 @@ func NewCommand() *cobra.Command {
   census doctor`,
 	}
 	root.AddCommand(newManagerCommand(), newScanCommand(), &cobra.Command{
-		Use:   "version",
+		Use:     "version",
 		Example: "  census version",
-		Short: "Print the version",
-		Args:  process.NoArgs,
+		Short:   "Print the version",
+		Args:    process.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintln(command.OutOrStdout(), version.String())
 			return err

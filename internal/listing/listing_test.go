@@ -112,7 +112,9 @@ func TestClusterDataStaysText(t *testing.T) {
 			stdout, stderr := printed(t, kind, Options{Format: format}, c)
 			expectText(t, kind.Name+" -o "+format, stdout+stderr)
 			if format == "json" || format == "yaml" {
-				var decoded struct{ Items []struct{ Stale overview.Staleness } }
+				var decoded struct {
+					Items []struct{ Stale overview.Staleness }
+				}
 				expect.NoError(t, yaml.Unmarshal([]byte(stdout), &decoded))
 				expect.NoError(t, expect.Equal(strings.ToValidUTF8(hostile, "\uFFFD"), decoded.Items[0].Stale.Message))
 			}

@@ -1,15 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"slices"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -18,7 +13,6 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/cluster-census/census/internal/facts"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
@@ -54,22 +48,24 @@ func readFleet(ctx context.Context, hub client.Client) (fleet, error) {
 	return f, nil
 }
 
-func awaitFleet(ctx context.Context, hub client.Client, done func(fleet) bool) (f fleet, err error) {
-	err = wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
-		f, err = readFleet(ctx, hub)
+func awaitFleet(ctx context.Context, hub client.Client, done func(fleet) bool) error {
+	err := wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
+		f, err := readFleet(ctx, hub)
 		return err == nil && done(f), err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("waiting for the hub to show the fleet: %w", err)
+		return fmt.Errorf("waiting for the hub to show the fleet: %w", err)
 	}
-	return f, nil
+	return nil
 }
 
 // isReported is true once every fact of every cluster has reached its ManagedCluster.
 func (f fleet) isReported() bool {
 	for _, m := range f {
 		behind := func(fact census.Fact) bool { return m.claims[fact.Name] != fact.Value }
-		if !m.available || m.inventory.Nodes == nil || m.labels["vendor"] == "" || slices.ContainsFunc(m.inventory.Facts, behind) {
+		judged := meta.IsStatusConditionTrue(m.inventory.Conditions, census.ConditionCurrent) &&
+			meta.IsStatusConditionTrue(m.inventory.Conditions, census.ConditionClaimsReported)
+		if !m.available || !judged || m.inventory.Nodes == nil || m.labels["vendor"] == "" || slices.ContainsFunc(m.inventory.Facts, behind) {
 			return false
 		}
 	}
@@ -78,18 +74,4 @@ func (f fleet) isReported() bool {
 
 func (m *member) notReady() int32 {
 	return m.inventory.Nodes.Total - m.inventory.Nodes.Ready
-}
-
-func (f fleet) print() error {
-	rows := []string{"", "CLUSTER\tPRODUCT\tPLATFORM\tREGION\tVERSION\tREADY\tCPU\tMEMORY\tLABELS"}
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		m := f[name]
-		cpu, memory := m.inventory.Capacity.Installed["cpu"], m.inventory.Capacity.Installed["memory"]
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%d/%d\t%s\t%s\tcloud=%s,vendor=%s", name,
-			m.claims[facts.ClaimProduct], m.claims[facts.ClaimPlatform], cmp.Or(m.claims[facts.ClaimRegion], "-"), m.claims[facts.ClaimKubeVersion],
-			m.inventory.Nodes.Ready, m.inventory.Nodes.Total, &cpu, &memory, m.labels["cloud"], m.labels["vendor"]))
-	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprint(table, strings.Join(rows, "\n"), "\n\n")
-	return errors.Join(err, table.Flush())
 }

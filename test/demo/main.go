@@ -7,7 +7,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -30,11 +33,12 @@ type spoke struct {
 
 func main() {
 	keep := flag.Bool("keep", false, "stay up until Ctrl-C, and print the kubeconfigs")
+	report := flag.String("report", "fleet.html", "the file to write the HTML report to")
 	flag.Parse()
 	klog.SetLogger(logr.Discard())
 	// A closed terminal or pipe must also leave nothing behind.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	err := run(ctx, *keep)
+	err := run(ctx, *keep, *report)
 	interrupted := ctx.Err() != nil
 	stop()
 	switch {
@@ -50,7 +54,7 @@ func say(format string, args ...any) {
 	fmt.Printf("==> "+format+"\n", args...)
 }
 
-func run(ctx context.Context, keep bool) (err error) {
+func run(ctx context.Context, keep bool, report string) (err error) {
 	fmt.Println("\nThe API servers, the census manager and its agents are real. A stand-in plays the part of\n" +
 		"Open Cluster Management and of the kubelet, and the nodes are only API objects.")
 	fmt.Println()
@@ -59,10 +63,7 @@ func run(ctx context.Context, keep bool) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		say("Cleaning up")
-		err = errors.Join(err, bed.Stop())
-	}()
+	defer func() { err = errors.Join(err, bed.Stop()) }()
 
 	spokes := []*spoke{
 		{name: "billing", look: fixture.OpenShift(3)},
@@ -74,6 +75,9 @@ func run(ctx context.Context, keep bool) (err error) {
 	}
 	if err := showFleet(ctx, bed, spokes); err != nil {
 		return bed.Explain(err)
+	}
+	if err := runCensus(ctx, bed, "report", "-o", report); err != nil {
+		return err
 	}
 	if keep {
 		printKubeconfigs(bed, spokes)
@@ -108,12 +112,10 @@ func startFleet(ctx context.Context, bed *testbed.Bed, spokes []*spoke) error {
 }
 
 func showFleet(ctx context.Context, bed *testbed.Bed, spokes []*spoke) error {
-	seen, err := awaitFleet(ctx, bed.Hub.Client, func(f fleet) bool { return len(f) == len(spokes)+1 && f.isReported() })
-	if err != nil {
+	if err := awaitFleet(ctx, bed.Hub.Client, func(f fleet) bool { return len(f) == len(spokes)+1 && f.isReported() }); err != nil {
 		return err
 	}
-	say("The fleet, read back from the hub")
-	if err := seen.print(); err != nil {
+	if err := runCensus(ctx, bed, "doctor", spokes[0].name); err != nil {
 		return err
 	}
 
@@ -124,11 +126,20 @@ func showFleet(ctx context.Context, bed *testbed.Bed, spokes []*spoke) error {
 	if err := fixture.Heartbeat(ctx, failing.Client, node, corev1.ConditionFalse); err != nil {
 		return err
 	}
-	if seen, err = awaitFleet(ctx, bed.Hub.Client, func(f fleet) bool { return f[failing.name].notReady() == 1 }); err != nil {
+	if err := awaitFleet(ctx, bed.Hub.Client, func(f fleet) bool { return f[failing.name].notReady() == 1 }); err != nil {
 		return err
 	}
 	say("The hub showed it after %s", time.Since(began).Round(time.Millisecond))
-	return seen.print()
+	return runCensus(ctx, bed, "get", "clusters")
+}
+
+// runCensus runs the built program on the hub, as a user would.
+func runCensus(ctx context.Context, bed *testbed.Bed, args ...string) error {
+	say("census %s\n", strings.Join(args, " "))
+	command := exec.CommandContext(ctx, filepath.Join(bed.Binaries, "census"), append(args, "--kubeconfig", bed.Hub.Kubeconfig)...)
+	command.Stdout, command.Stderr = os.Stdout, os.Stdout
+	defer fmt.Println()
+	return command.Run()
 }
 
 func printKubeconfigs(bed *testbed.Bed, spokes []*spoke) {
@@ -137,5 +148,5 @@ func printKubeconfigs(bed *testbed.Bed, spokes []*spoke) {
 	for _, s := range spokes {
 		fmt.Printf("  %-9s %s\n", s.name, s.Kubeconfig)
 	}
-	fmt.Printf("\n  kubectl --kubeconfig %s get clusterinventories -A\n\n", bed.Hub.Kubeconfig)
+	fmt.Printf("\n  export KUBECONFIG=%s\n  bin/census describe billing\n\n", bed.Hub.Kubeconfig)
 }

@@ -205,6 +205,8 @@ func (f fleet) untrustedText(t *testing.T) {
 
 	t.Log("its series leave with the cluster")
 	expect.NoError(t, view.Hub.Delete(t.Context(), view.ManagedCluster()))
-	expect.Eventually(t, func() error { return expect.Equal(nil, f.scrape(t, f.Hub, managerName).namesWith("managed_cluster", view.Name)) })
+	expect.Eventually(t, func() error {
+		return expect.Equal(nil, f.scrape(t, f.Hub, managerName).namesWith("managed_cluster", view.Name))
+	})
 	expect.Eventually(t, func() error { return f.run(t, "get", "clusters", "-o", "name").prints(self, spoke) })
 }

@@ -94,7 +94,9 @@ func (f fleet) metrics(t *testing.T) {
 }
 
 func (f fleet) quietLogs(t *testing.T) {
-	logs := func() string { return f.Hub.Kubelet.Pods(managerName)[0].Log() + f.spoke.Kubelet.Pods(agentName)[0].Log() }
+	logs := func() string {
+		return f.Hub.Kubelet.Pods(managerName)[0].Log() + f.spoke.Kubelet.Pods(agentName)[0].Log()
+	}
 	before := logs()
 	expect.NoError(t, holds(before, `"msg":"Manager started"`))
 	for line := range strings.Lines(before) {

@@ -69,7 +69,9 @@ func read(t *testing.T, path string) []byte {
 func dashboardQueries(t *testing.T) (queries []query) {
 	var dashboard struct {
 		Panels     []struct{ Targets []query }
-		Templating struct{ List []struct{ Type, Query string } }
+		Templating struct {
+			List []struct{ Type, Query string }
+		}
 	}
 	expect.NoError(t, json.Unmarshal(read(t, dashboardFile), &dashboard))
 	for _, panel := range dashboard.Panels {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/browser"
 	"github.com/cluster-census/census/test/testbed/expect"
 	"github.com/cluster-census/census/test/testbed/fixture"
@@ -17,8 +18,8 @@ import (
 const largeFleet = 3500
 
 func BenchmarkWriteFromHub(b *testing.B) {
-	hub, path := startHub(b), filepath.Join(b.TempDir(), "fleet.html")
-	fillHub(b, hub, fixture.VariedFleet(largeFleet))
+	hub, path := testbed.StartBareHub(b), filepath.Join(b.TempDir(), "fleet.html")
+	testbed.FillHub(b, hub, fixture.VariedFleet(largeFleet))
 	var worst, cpu time.Duration
 	for b.Loop() {
 		start := time.Now()

@@ -6,56 +6,22 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/sync/errgroup"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/controlplane"
 	"github.com/cluster-census/census/test/testbed/expect"
 	"github.com/cluster-census/census/test/testbed/fixture"
 	"github.com/cluster-census/census/test/testbed/standin"
 )
 
-// startHub starts an API server that has OCM's CRDs and not yet census's.
-func startHub(t testing.TB) *controlplane.Cluster {
-	plane, err := controlplane.Start(t.Context())
-	expect.NoError(t, err)
-	t.Cleanup(func() { expect.NoError(t, plane.Stop()) })
-	hub, err := plane.NewCluster(t.Context(), controlplane.Options{Name: "hub"})
-	expect.NoError(t, err)
-	expect.NoError(t, standin.PrepareHub(t.Context(), hub))
-	return hub
-}
-
-// fillHub writes what a manager and agents would.
-func fillHub(t testing.TB, hub *controlplane.Cluster, fleet []census.ClusterInventory) {
-	crds, err := controlplane.ReadFiles("../../deploy/crds/*.yaml")
-	expect.NoError(t, err)
-	expect.NoError(t, hub.Apply(t.Context(), crds...))
-	group, ctx := errgroup.WithContext(t.Context())
-	group.SetLimit(16)
-	for _, inventory := range fleet {
-		group.Go(func() error {
-			if err := standin.Accept(ctx, hub, inventory.Name, inventory.Labels); err != nil {
-				return err
-			}
-			created := &census.ClusterInventory{ObjectMeta: inventory.ObjectMeta}
-			if err := hub.Client.Create(ctx, created); err != nil {
-				return err
-			}
-			created.Status = inventory.Status
-			return hub.Client.Status().Update(ctx, created)
-		})
-	}
-	expect.NoError(t, group.Wait())
-}
-
 func TestReportOfAHub(t *testing.T) {
-	hub, fleet := startHub(t), fixture.VariedFleet(8)
+	hub, fleet := testbed.StartBareHub(t), fixture.VariedFleet(8)
 	admin := []string{"--kubeconfig", hub.Kubeconfig, "-o", "-"}
 	expectRefusal(t, "census is not installed", admin...)
-	fillHub(t, hub, fleet)
+	testbed.FillHub(t, hub, fleet)
 	expect.NoError(t, standin.Accept(t.Context(), hub, "just-joined", nil))
 
 	check := func(args []string, clusters int, want ...string) error {
