@@ -92,7 +92,11 @@ func (h *Hub) Explain(err error) error {
 	case errors.Is(err, context.Canceled):
 		return errors.New("interrupted")
 	case apierrors.IsNotFound(err):
-		return fmt.Errorf("census is not installed on %s; run census install, or choose the hub with --context", h.Server())
+		return h.notInstalled()
 	}
 	return kube.Failed("read the hub ("+h.Server()+")", err)
+}
+
+func (h *Hub) notInstalled() error {
+	return fmt.Errorf("census is not installed on %s; run census install, or choose the hub with --context", h.Server())
 }

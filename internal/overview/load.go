@@ -172,7 +172,7 @@ func (r *reading) permitted(ctx context.Context, clustersListed bool) error {
 	if r.partial = true; len(r.inventories)+len(r.managed) > 0 {
 		return nil
 	}
-	return cmp.Or(r.hub.RequireCensus(ctx), fmt.Errorf(
+	return cmp.Or(r.hub.requireCensus(ctx), fmt.Errorf(
 		"you may not list clusterinventories on %s; name the clusters that you may read, or ask for the ClusterRole %s", r.hub.Server(), ViewRole))
 }
 
@@ -215,7 +215,7 @@ func (r *reading) named(ctx context.Context) error {
 		return err
 	}
 	if len(r.inventories) == 0 {
-		if err := r.hub.RequireCensus(ctx); err != nil {
+		if err := r.hub.requireCensus(ctx); err != nil {
 			return err
 		}
 	}

@@ -2,14 +2,16 @@ package overview
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
+
+	"github.com/cluster-census/census/internal/kube"
 )
 
 // ViewRole is the chart's ClusterRole for people who read the fleet.
@@ -65,11 +67,11 @@ func (h *Hub) namesInRules(ctx context.Context) ([]string, error) {
 	return names, nil
 }
 
-// RequireCensus tells a hub without census from a lack of rights, which the API server checks first.
-func (h *Hub) RequireCensus(ctx context.Context) error {
-	_, err := h.client.Get().AbsPath("/apis", Inventories.GroupVersion().String()).DoRaw(ctx)
-	if err == nil || apierrors.IsForbidden(err) {
-		return nil
+// requireCensus tells a hub without census from a lack of rights, which the API server checks first.
+func (h *Hub) requireCensus(ctx context.Context) error {
+	err := kube.Require(ctx, h.config, "the hub", kube.Requirement{Resource: Inventories})
+	if _, missing := errors.AsType[*kube.MissingAPIError](err); missing {
+		return h.notInstalled()
 	}
-	return h.Explain(err)
+	return nil
 }

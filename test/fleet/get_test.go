@@ -170,7 +170,7 @@ func (f fleet) watch(t *testing.T) {
 	t.Log("an offline cluster is marked, also where it has no rows")
 	view.SetAvailable(metav1.ConditionUnknown)
 	clusters("Stale:ClusterOffline")
-	nodes("Stale:ClusterOffline,Cut")
+	nodes("Cut\n", "stale data from 1 cluster: payments (ClusterOffline)")
 	offline := f.run(t, "get", "nodes", spoke)
 	expect.NoError(t, errors.Join(offline.prints(), holds(offline.stderr, "stale data from 1 cluster: payments (ClusterOffline)", "nodes are missing from 1 cluster")))
 	f.expectBroken(t, spoke, "ManagedCluster", "ManagedClusterConditionAvailable is Unknown", "klusterlet")

@@ -97,6 +97,7 @@ func (f fleet) quietLogs(t *testing.T) {
 	logs := func() string {
 		return f.Hub.Kubelet.Pods(managerName)[0].Log() + f.spoke.Kubelet.Pods(agentName)[0].Log()
 	}
+	expect.Quiet(t, time.Second, func() int { return len(logs()) })
 	before := logs()
 	expect.NoError(t, holds(before, `"msg":"Manager started"`))
 	for line := range strings.Lines(before) {
