@@ -71,6 +71,9 @@ func newSource(stream io.Reader) *source {
 	return s
 }
 
+// Text gives a saved file's text as UTF-8.
+func Text(stream io.Reader) io.Reader { return newSource(stream).text }
+
 func (s *source) peekIn(text *bufio.Reader, n int) []byte {
 	data, err := text.Peek(n)
 	if err != nil && !errors.Is(err, io.EOF) && s.err == nil {

@@ -41,6 +41,11 @@ func isChatter(head []byte) bool {
 	return relayed.Match(head) || (!yamlKey.Match(head) && chatter.Match(head))
 }
 
+// IsChatter reports whether a line is a prompt, a command, a warning or a fence around saved output.
+func IsChatter(line []byte) bool {
+	return isChatter(bytes.TrimRight(line[:min(len(line), headSize)], " \t\r\n"))
+}
+
 func (r *reader) readStream(ctx context.Context, name string, stream io.Reader) error {
 	r.file = name
 	s := newSource(metered{ctx, stream, &r.bytesLeft})

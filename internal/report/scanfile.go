@@ -12,8 +12,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"sigs.k8s.io/yaml"
 
 	"github.com/cluster-census/census/internal/dump"
@@ -26,15 +24,13 @@ const (
 	maxScanSize = 128 << 20
 	// maxYAMLSize is lower, as the parser's tree takes many times the bytes.
 	maxYAMLSize = 32 << 20
-	// maxChatterLength spares the patterns a whole fleet on one line.
-	maxChatterLength = 16 << 10
+	// chatterLength is how much of a line is looked at, as one can hold a whole fleet.
+	chatterLength = 512
 )
 
 var (
-	// chatter is what a terminal session puts around a scan: its progress, warnings and last words, prompts and fences.
-	chatter = regexp.MustCompile(`^(?:\[\d+/\d+\] |Scanned \d+ of |Warning: |(?:kubectl )?census(?:\.exe)? ?: |` + "```" +
-		`|[^\s{\["-].*\bcensus(?:\.exe)? scan |(?:PS .*>|\S*@\S.*[$%#]|\[.*\][$#]|[$%>❯])\s*$)`)
-	yamlField    = regexp.MustCompile(`^[a-z]\w*: `)
+	// scanChatter is the scan's command line, progress and last words.
+	scanChatter  = regexp.MustCompile(`^(?:\[\d+/\d+\] |Scanned \d+ of |(?:kubectl )?census(?:\.exe)? ?: |(?:[$%>❯➜]|PS |\[?[\w.-]+@).*census(?:\.exe)? scan )`)
 	contentStart = regexp.MustCompile(`(?m)^[ \t]*(?:(\{|\[\s*[{\]])|-\s|---|["']?[a-z]\w*["']?:\s)`)
 	yamlBreak    = regexp.MustCompile(`(?m)^(?:---|\.\.\.)(?:\s|$)`)
 	scanTable    = regexp.MustCompile(`(?m)^(?:CONTEXT +)?PRODUCT +PLATFORM `)
@@ -63,7 +59,7 @@ func readScanFile(path string, stdin io.Reader) ([]scanResult, error) {
 		defer func() { _ = file.Close() }()
 		from = file
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), maxScanSize+1))
+	data, err := io.ReadAll(io.LimitReader(dump.Text(from), maxScanSize+1))
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +71,7 @@ func readScanFile(path string, stdin io.Reader) ([]scanResult, error) {
 
 func parseScans(data []byte) (results []scanResult, err error) {
 	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("this is not UTF-8 text; unpack it if it is an archive, or " + scanCure)
+		return nil, errors.New("this is not text; unpack it if it is an archive, or " + scanCure)
 	}
 	data = withoutChatter(data)
 	start := contentStart.FindSubmatchIndex(data)
@@ -100,20 +96,12 @@ func withoutChatter(data []byte) []byte {
 	kept := data[:0]
 	for line := range bytes.Lines(data) {
 		line = bytes.TrimPrefix(line, []byte("\uFEFF")) // Each of several joined files may have one.
-		if isChatter(line) {
+		if dump.IsChatter(line) || scanChatter.Match(line[:min(len(line), chatterLength)]) {
 			line = []byte("\n")
 		}
 		kept = append(kept, line...)
 	}
 	return kept
-}
-
-// isChatter is false for a line of YAML or JSON, whose value may quote a command.
-func isChatter(line []byte) bool {
-	if len(line) == 0 || line[0] == ' ' || len(line) > maxChatterLength {
-		return false
-	}
-	return bytes.HasPrefix(line, []byte("census:")) || (!yamlField.Match(line) && chatter.Match(line))
 }
 
 func lineAt(data []byte, offset int) int {

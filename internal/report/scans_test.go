@@ -20,7 +20,7 @@ import (
 
 func scanCase(t testing.TB, name string) *scan.Result {
 	folder := "../../testdata/clusters/" + name
-	result, err := scan.Files(t.Context(), observe.NewCollection(false), []string{folder + "/objects.yaml", folder + "/version.json"}, nil)
+	result, err := scan.Files(t.Context(), observe.NewCollection(false), []string{folder + "/objects.yaml", folder + "/version.json"}, nil, census.AppliedConfig{})
 	expect.NoError(t, err)
 	return result
 }
@@ -47,12 +47,15 @@ func TestScansAsPeopleSaveThem(t *testing.T) {
 		return encoded
 	}
 	for way, save := range map[string]func(string) string{
-		"as printed":      func(s string) string { return s },
-		"by PowerShell":   utf16,
-		"with a BOM":      func(s string) string { return "\uFEFF" + s },
-		"under a title":   func(s string) string { return "Our clusters in March\n\n" + s },
-		"from a chat":     func(s string) string { return "```\n" + s + "```\n" },
-		"from a terminal": func(s string) string { return "me@host:~$ census scan -o json\n" + s + "me@host:~$ " },
+		"as printed":            func(s string) string { return s },
+		"by PowerShell":         utf16,
+		"as UTF-16 with no BOM": func(s string) string { return utf16(s)[2:] },
+		"with a BOM":            func(s string) string { return "\uFEFF" + s },
+		"under a title":         func(s string) string { return "Our clusters in March\n\n" + s },
+		"from a chat":           func(s string) string { return "```\n" + s + "```\n" },
+		"from a terminal": func(s string) string {
+			return "[me@host ~]$ census scan -o json\n" + s + "me@host:~$ census scan -o yaml\nme@host:~$ "
+		},
 		"with 2>&1": func(s string) string {
 			return "[1/2] prod\n[2/2] away\n" + s + "Warning: the input has no nodes\ncensus: 1 of 2 contexts could not be scanned\n"
 		},
