@@ -11,6 +11,7 @@ import (
 
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/manager"
+	"github.com/cluster-census/census/internal/metrics"
 	"github.com/cluster-census/census/internal/process"
 	"github.com/cluster-census/census/internal/version"
 )
@@ -73,7 +74,7 @@ func (f *managerFlags) run(ctx context.Context, flags *pflag.FlagSet) error {
 		return err
 	}
 	hub.QPS, hub.Burst = f.qps, int(2*f.qps)
-	options := manager.Options{Hub: hub, Namespace: f.namespace, AgentImage: f.agentImage, CopyClientConfig: f.copyClientConfig}
+	options := manager.Options{Hub: hub, Namespace: f.namespace, AgentImage: f.agentImage, CopyClientConfig: f.copyClientConfig, Metrics: metrics.Registry}
 	if f.selfManagement {
 		options.SelfManagement = &manager.SelfManagement{ClusterName: f.selfClusterName, Spoke: hub}
 	}

@@ -14,12 +14,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"open-cluster-management.io/addon-framework/pkg/agent"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/manager/delivery"
 	"github.com/cluster-census/census/internal/overview"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
@@ -197,7 +197,7 @@ func reviewAgents(ctx context.Context, hub *overview.Hub, clusters []*cluster) e
 		group.Go(func() error {
 			review, err := client.LocalSubjectAccessReviews(c.name).Create(ctx, &authorizationv1.LocalSubjectAccessReview{
 				ObjectMeta: metav1.ObjectMeta{Namespace: c.name},
-				Spec: authorizationv1.SubjectAccessReviewSpec{User: agent.DefaultUser(c.name, addon.Name, "census-agent"), ResourceAttributes: &authorizationv1.ResourceAttributes{
+				Spec: authorizationv1.SubjectAccessReviewSpec{User: delivery.AgentUser(c.name), ResourceAttributes: &authorizationv1.ResourceAttributes{
 					Verb: "patch", Group: overview.Inventories.Group, Resource: overview.Inventories.Resource, Subresource: "status", Namespace: c.name, Name: c.name,
 				}},
 			}, metav1.CreateOptions{})

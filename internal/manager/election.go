@@ -13,10 +13,12 @@ import (
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/klog/v2"
+
+	"github.com/cluster-census/census/internal/addon"
 )
 
 const (
-	leaderLease   = "census-manager"
+	leaderLease   = addon.Manager
 	leaseDuration = 30 * time.Second
 	renewDeadline = 20 * time.Second
 	retryPeriod   = 2 * time.Second

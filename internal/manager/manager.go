@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -13,6 +14,7 @@ import (
 	"open-cluster-management.io/addon-framework/pkg/addonmanager"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/fleetmetrics"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/manager/delivery"
@@ -31,6 +33,8 @@ type Options struct {
 	CopyClientConfig bool
 	// SelfManagement is nil when the manager runs no agent of its own.
 	SelfManagement *SelfManagement
+	// Metrics, if set, has the fleet's metrics while this process leads.
+	Metrics prometheus.Registerer
 }
 
 // SelfManagement names the cluster that the hub runs on.
@@ -73,6 +77,13 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 	group.Go(func() error {
 		if err := caches.waitForSync(ctx); err != nil {
 			return err
+		}
+		if options.Metrics != nil {
+			fleet := &fleetmetrics.Collector{Clusters: caches.clusters, Inventories: caches.inventories}
+			if err := options.Metrics.Register(fleet); err != nil {
+				return fmt.Errorf("registering the fleet's metrics: %w", err)
+			}
+			context.AfterFunc(ctx, func() { options.Metrics.Unregister(fleet) })
 		}
 		addOn := newAddOn(clients, caches, options)
 		if err := startAddOn(ctx, addOn, clients, caches, options); err != nil {

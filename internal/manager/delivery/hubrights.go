@@ -18,6 +18,9 @@ import (
 // HubRole names the chart's ClusterRole for agents, and each cluster's binding to it.
 const HubRole = "open-cluster-management:census:hub-agent"
 
+// AgentUser is who a cluster's agent is on the hub, with the csr driver.
+func AgentUser(cluster string) string { return agent.DefaultUser(cluster, addon.Name, agentName) }
+
 // hubBinding computes its subjects from the cluster's name. The framework would
 // take them from the add-on's status, which the spoke can write, and would add a
 // group that the agents of all clusters share.
@@ -34,7 +37,7 @@ func hubBinding(addOn *addonv1beta1.ManagedClusterAddOn) *rbacv1.RoleBinding {
 		RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: HubRole},
 		// The spoke picks its driver: csr makes it the first of these, and token the second.
 		Subjects: []rbacv1.Subject{
-			{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: agent.DefaultUser(cluster, addon.Name, agentName)},
+			{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: AgentUser(cluster)},
 			{Kind: rbacv1.ServiceAccountKind, Namespace: cluster, Name: addon.Name + "-agent"},
 		},
 	}

@@ -118,6 +118,8 @@ func TestBadConfigsAreNamed(t *testing.T) {
 		want   string
 	}{
 		{spec: `{customizedVariables: [{name: logLevel, value: "8"}]}`, want: "0 to 7"},
+		{spec: `{customizedVariables: [{name: logFormat, value: xml}]}`, want: "text or json"},
+		{spec: `{customizedVariables: [{name: metrics, value: "8080"}]}`, want: "true or false"},
 		{spec: `{customizedVariables: [{name: removeClaimsOnDisable, value: "yes"}]}`, want: "true or false"},
 		{spec: `{customizedVariables: [{name: image, value: ""}]}`, want: "give an image"},
 		{spec: `{customizedVariables: [{name: imagePullSecret, value: "A B"}]}`, want: "name of a Secret"},

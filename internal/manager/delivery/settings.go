@@ -26,6 +26,7 @@ type settings struct {
 
 	image, pullSecret string
 	logLevel          uint64
+	jsonLogs, metrics bool
 	removeClaims      bool
 }
 
@@ -91,6 +92,14 @@ func (s *settings) readVariables() error {
 		case "logLevel":
 			if s.logLevel, err = strconv.ParseUint(value, 10, 8); err != nil || s.logLevel > maxLogLevel {
 				want = fmt.Sprint("a number from 0 to ", maxLogLevel)
+			}
+		case "logFormat":
+			if s.jsonLogs = value == "json"; !s.jsonLogs && value != "text" {
+				want = "text or json"
+			}
+		case "metrics":
+			if s.metrics, err = strconv.ParseBool(value); err != nil {
+				want = "true or false"
 			}
 		case "removeClaimsOnDisable":
 			if s.removeClaims, err = strconv.ParseBool(value); err != nil {

@@ -21,6 +21,7 @@ const (
 	agentName   = "census-agent"
 	cleanUpName = "census-remove-claims"
 	proxyCAName = "census-proxy-ca"
+	metricsPort = 8080
 	healthPort  = 8081
 )
 
@@ -49,6 +50,10 @@ func deployment(s *settings) *appsv1.Deployment {
 	container.Args = append(container.Args, "--cluster-name="+s.cluster, "--hub-kubeconfig="+hub+"/kubeconfig",
 		"--namespace="+s.namespace, fmt.Sprintf("--health-address=:%d", healthPort))
 	container.Ports = []corev1.ContainerPort{{Name: "health", ContainerPort: healthPort}}
+	if s.metrics {
+		container.Args = append(container.Args, fmt.Sprintf("--metrics-address=:%d", metricsPort))
+		container.Ports = append(container.Ports, corev1.ContainerPort{Name: "metrics", ContainerPort: metricsPort})
+	}
 	container.LivenessProbe = &corev1.Probe{
 		ProbeHandler:   corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromString("health")}},
 		TimeoutSeconds: 5,
@@ -115,6 +120,9 @@ func podSpec(s *settings, workloadResource, workloadName string) corev1.PodSpec 
 	container := &pod.Containers[0]
 	if s.logLevel > 0 {
 		container.Args = append(container.Args, fmt.Sprint("--v=", s.logLevel))
+	}
+	if s.jsonLogs {
+		container.Args = append(container.Args, "--log-format=json")
 	}
 	if s.hosted {
 		container.Args = append(container.Args, "--managed-kubeconfig="+mount(&pod, "managed", secretVolume("managed-kubeconfig"))+"/kubeconfig")
