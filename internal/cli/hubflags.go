@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,7 @@ import (
 const (
 	// defaultHubTimeout stands in for kubectl's default, which is to wait for ever.
 	defaultHubTimeout = 30 * time.Second
+	loadGCPercent     = 800
 	completionTimeout = 5 * time.Second
 	// progressDelay keeps a quick answer free of progress.
 	progressDelay = 500 * time.Millisecond
@@ -54,6 +56,8 @@ func (h *hubFlags) load(command *cobra.Command, query overview.Query) (*overview
 	var finish func()
 	query.Progress, finish = newLoadProgress(command.ErrOrStderr())
 	defer finish()
+	// Nearly all that is read is kept, so collecting often only costs time.
+	defer debug.SetGCPercent(debug.SetGCPercent(loadGCPercent))
 	fleet, err := hub.Load(command.Context(), query)
 	return hub, fleet, err
 }
