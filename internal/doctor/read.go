@@ -1,11 +1,11 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -130,7 +130,7 @@ func (o *objects) byCluster() map[string]*cluster {
 		of(addOn.Namespace).addOn.value = addOn
 	}
 	for _, work := range o.works.value {
-		c := of(cmp.Or(work.Labels[addonv1beta1.AddonNamespaceLabelKey], work.Namespace))
+		c := of(clusterOf(work))
 		c.works.value = append(c.works.value, work)
 	}
 	for _, csr := range o.csrs.value {
@@ -139,6 +139,14 @@ func (o *objects) byCluster() map[string]*cluster {
 		}
 	}
 	return all
+}
+
+// clusterOf is the cluster that a ManifestWork is for. A spoke can label its works, but not name them.
+func clusterOf(work *workv1.ManifestWork) string {
+	if hosted := work.Labels[addonv1beta1.AddonNamespaceLabelKey]; hosted != "" && strings.Contains(work.Name, "-hosting-"+hosted) {
+		return hosted
+	}
+	return work.Namespace
 }
 
 // readClusters reads one cluster, or with no name all that the user may.

@@ -8,6 +8,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/cluster-census/census/internal/overview"
 	"github.com/cluster-census/census/internal/rules"
@@ -25,13 +26,15 @@ type Filter struct {
 	// undecided names the clusters on which the expression failed, and failure says why for the first.
 	undecided []string
 	failure   error
+	// warned keeps a watch from telling of a cluster again.
+	warned sets.Set[string]
 }
 
 type wantedClaim struct{ name, value string }
 
 // NewFilter returns an error that names the flag with a bad value.
 func NewFilter(claims []string, where string) (*Filter, error) {
-	f := &Filter{}
+	f := &Filter{warned: sets.New[string]()}
 	for _, claim := range claims {
 		name, value, _ := strings.Cut(claim, "=")
 		if name == "" || value == "" || strings.HasSuffix(name, "!") || strings.HasPrefix(value, "=") {
@@ -82,7 +85,8 @@ func (f *Filter) Matches(c *overview.Cluster) bool {
 		return true
 	}
 	matches, err := f.evaluate(c)
-	if err != nil {
+	if err != nil && !f.warned.Has(c.Name) {
+		f.warned.Insert(c.Name)
 		if f.undecided = append(f.undecided, c.Name); f.failure == nil {
 			f.failure = err
 		}
@@ -132,7 +136,7 @@ func (f *Filter) TakeWarnings() []string {
 	if f.failure == nil {
 		return nil
 	}
-	warning := fmt.Sprintf("--where failed on, and so left out, %s; on %s: %s", Some(f.undecided), f.undecided[0], terminal.Clip(f.failure.Error(), 2*maxDetail))
+	warning := fmt.Sprintf("--where left out %s; it failed on %s: %s", Some(f.undecided), f.undecided[0], terminal.Clip(f.failure.Error(), 2*maxDetail))
 	f.undecided, f.failure = nil, nil
 	return []string{warning}
 }

@@ -206,7 +206,7 @@ func TestFilter(t *testing.T) {
 		{where: "stale", want: "new"},
 		{where: "facts.product.lowerAscii() == 'eks' || claims[?'owner'].orValue('') == 'GKE'", want: "east west"},
 		{where: "!stale && semver(facts.kubeVersion, true).minor() < 30", want: "west"},
-		{where: "inventory.nodes.total > 10", want: "west", warning: "left out, 1 cluster: new"},
+		{where: "inventory.nodes.total > 10", want: "west", warning: "left out 1 cluster: new"},
 		{where: "labels.team == 'EKS'", want: "east", warning: "no such key: team"},
 		{where: "!stale ? inventory.nodes.total : dyn(true)", want: "new", warning: "not true or false"},
 	} {

@@ -210,3 +210,23 @@ func (f fleet) untrustedText(t *testing.T) {
 	})
 	expect.Eventually(t, func() error { return f.run(t, "get", "clusters", "-o", "name").prints(self, spoke) })
 }
+
+// manyClusters has more than are read one by one.
+func (f fleet) manyClusters(t *testing.T) {
+	const many = 52
+	for i := range many {
+		expect.NoError(t, standin.Accept(t.Context(), f.Hub.Cluster, fmt.Sprint("edge-", i), map[string]string{"edge": "true"}))
+	}
+	expect.Eventually(t, func() error {
+		got := f.run(t, "get", "nodes", "-o", "name")
+		return errors.Join(expect.Equal(4, strings.Count(got.stdout, "\n")), holds(got.stderr, "stale data from 52 clusters: edge-0 (AddOnDisabled)", "and 47 more"))
+	})
+	expect.Eventually(t, func() error {
+		return expect.Equal(many, strings.Count(f.run(t, "get", "clusters").stdout, "AddOnDisabled"))
+	})
+
+	clusters := f.follow(t, f.Hub.Kubeconfig, "get", "clusters", "-l", "edge", "--no-headers")
+	clusters("edge-9 ")
+	expect.NoError(t, f.Hub.Client.Delete(t.Context(), f.View(t, "edge-7").ManagedCluster()))
+	expect.NoError(t, expect.Equal(1, strings.Count(clusters(" Gone"), "edge-8 ")))
+}

@@ -62,7 +62,7 @@ func TestFleet(t *testing.T) {
 		{"DoctorWhileEnabling", f.doctorWhileEnabling},
 		{"Get", f.get}, {"Describe", f.describe}, {"Completion", f.completion}, {"KubectlColumns", f.kubectlColumns},
 		{"QuietLogs", f.quietLogs}, {"Metrics", f.metrics}, {"Rights", f.rights}, {"Watch", f.watch}, {"UntrustedText", f.untrustedText},
-		{"DoctorOnACluster", f.doctorOnACluster}, {"DoctorOnTheHub", f.doctorOnTheHub},
+		{"ManyClusters", f.manyClusters}, {"DoctorOnACluster", f.doctorOnACluster}, {"DoctorOnTheHub", f.doctorOnTheHub},
 	} {
 		if !t.Run(part.name, part.run) {
 			t.Fatal(f.Explain(errors.New("the later parts need a healthy fleet")))
