@@ -2,7 +2,6 @@
 package overview
 
 import (
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -95,12 +94,6 @@ func (c *Cluster) Facts() map[string]string {
 		values[fact.Name] = fact.Value
 	}
 	return values
-}
-
-// Number returns a fact that is a whole number, and whether it is one.
-func (c *Cluster) Number(claim string) (int64, bool) {
-	number, err := strconv.ParseInt(c.Fact(claim), 10, 64)
-	return number, err == nil
 }
 
 // Amount is one of a list's quantities, in cores or bytes.
