@@ -2,6 +2,7 @@ package facts
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -68,8 +69,22 @@ func entries(nodes []*Node, sockets Sockets, withDuplicates bool, budget int) []
 			break
 		}
 		list = append(list, entry)
+		ShareWithEarlier(list)
 	}
 	return list
+}
+
+// ShareWithEarlier lets the last entry use the equal maps of one shortly before it.
+// Most nodes are alike, and their maps would be most of an agent's memory.
+func ShareWithEarlier(list []clusterinfo.NodeStatus) {
+	const reach = 32
+	last := &list[len(list)-1]
+	for _, earlier := range slices.Backward(list[max(0, len(list)-1-reach) : len(list)-1]) {
+		if maps.Equal(earlier.Labels, last.Labels) && maps.Equal(earlier.Capacity, last.Capacity) {
+			last.Labels, last.Capacity = earlier.Labels, earlier.Capacity
+			return
+		}
+	}
 }
 
 // entrySize bounds an entry's JSON from above. It is the same for every Ready

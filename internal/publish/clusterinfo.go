@@ -25,7 +25,8 @@ const nodeListBudget = 1 << 20
 func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
 	w := &statusWriter[*clusterinfo.ManagedClusterInfo]{
 		state: s, kind: "ManagedClusterInfo", source: s.infoSource,
-		client: s.Hub.ClusterInfoV1beta1().ManagedClusterInfos(s.ClusterName),
+		client: briefReplies{s.Hub.ClusterInfoV1beta1().RESTClient()},
+		clone:  cloneInfo,
 		update: func(info *clusterinfo.ManagedClusterInfo, report *report) {
 			if report.mandate == keeping && !kube.IsOffline(info.Status.Conditions) {
 				updateInfo(&info.Status, report, s.effectiveClaims(report, &info.Status), s.outcome.Load())
@@ -34,6 +35,25 @@ func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
 	}
 	w.Controller = controller.New("clusterinfo", w.sync)
 	return w
+}
+
+// cloneInfo shares the node list, which is only ever replaced.
+func cloneInfo(info *clusterinfo.ManagedClusterInfo) *clusterinfo.ManagedClusterInfo {
+	bare := *info
+	bare.Status.NodeList = nil
+	clone := bare.DeepCopy()
+	clone.Status.NodeList = info.Status.NodeList
+	return clone
+}
+
+// CompactInfo is the transform of a cache of ManagedClusterInfos.
+func CompactInfo(object any) (any, error) {
+	if info, ok := object.(*clusterinfo.ManagedClusterInfo); ok {
+		for i := range info.Status.NodeList {
+			facts.ShareWithEarlier(info.Status.NodeList[:i+1])
+		}
+	}
+	return informer.DropManagedFields(object)
 }
 
 // effectiveClaims are the values that Placements see: someone else's claim wins over our fact.

@@ -18,6 +18,7 @@ func newInventoryWriter(s *state) *statusWriter[*census.ClusterInventory] {
 	w := &statusWriter[*census.ClusterInventory]{
 		state: s, kind: "ClusterInventory", source: s.inventorySource,
 		client: s.Hub.CensusV1alpha1().ClusterInventories(s.ClusterName),
+		clone:  (*census.ClusterInventory).DeepCopy,
 		update: func(inventory *census.ClusterInventory, report *report) {
 			if !report.sawInventory {
 				return // Another report follows.

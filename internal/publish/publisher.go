@@ -56,7 +56,7 @@ func Run(ctx context.Context, options Options) {
 	s := &state{
 		Options: options,
 		infoSource: informer.Own(informer.New("the hub's ManagedClusterInfo", options.Hub.ClusterInfoV1beta1().ManagedClusterInfos(name),
-			&clusterinfo.ManagedClusterInfo{}, informer.Options{Name: name})),
+			&clusterinfo.ManagedClusterInfo{}, informer.Options{Name: name, Transform: CompactInfo})),
 		inventorySource: informer.Own(informer.New("the hub's ClusterInventory", options.Hub.CensusV1alpha1().ClusterInventories(name),
 			&census.ClusterInventory{}, informer.Options{Name: name})),
 	}

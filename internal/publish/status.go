@@ -12,20 +12,20 @@ import (
 	"github.com/cluster-census/census/internal/kube"
 )
 
-type hubObject[T any] interface {
+type hubObject interface {
 	comparable
 	metav1.Object
-	DeepCopy() T
 }
 
 // statusWriter keeps the status of one hub object. The manager creates the
 // object; while it is missing there is nothing to do.
-type statusWriter[T hubObject[T]] struct {
+type statusWriter[T hubObject] struct {
 	*controller.Controller
 	*state
 	kind   string
 	source *informer.Source
 	client kube.Patcher[T]
+	clone  func(T) T
 	// update changes the agent's fields of a copy of the object.
 	update func(T, *report)
 	pacer  pacer
@@ -43,7 +43,7 @@ func (w *statusWriter[T]) sync(ctx context.Context, _ string) error {
 		return nil
 	}
 
-	updated := old.DeepCopy()
+	updated := w.clone(old)
 	w.update(updated, report)
 	stored, err := kube.PatchItems(ctx, w.client, old, updated, "status")
 	if err == nil && stored.GetResourceVersion() == old.GetResourceVersion() {
