@@ -169,7 +169,9 @@ func TestWhatNodeChangesCostTheHub(t *testing.T) {
 		<-ticker.C
 		fresh := node.DeepCopy()
 		fresh.Name = "new-" + node.Name
-		replacing.Go(func() error { return errors.Join(s.Client.Create(t.Context(), fresh), s.Client.Delete(t.Context(), node)) })
+		replacing.Go(func() error {
+			return errors.Join(s.Client.Create(t.Context(), fresh), s.Client.Delete(t.Context(), node))
+		})
 	}
 	expect.NoError(t, replacing.Wait())
 	took := time.Since(began)
