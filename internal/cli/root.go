@@ -15,17 +15,23 @@ func NewCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "census",
 		Short: "A fleet inventory for Open Cluster Management",
+		Example: `  census scan
+  census get clusters
+  census doctor`,
 	}
 	root.AddCommand(newManagerCommand(), newScanCommand(), &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  process.NoArgs,
+		Use:     "version",
+		Example: "  census version",
+		Short:   "Print the version",
+		Args:    process.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintln(command.OutOrStdout(), version.String())
 			return err
 		},
 	})
+	root.AddCommand(newGetCommand(), newDescribeCommand(), newDoctorCommand())
 	root.AddCommand(newInstallCommand(), newUninstallCommand())
+	root.AddCommand(newReportCommand())
 	root.AddCommand(newCollectorCommand())
 	return root
 }

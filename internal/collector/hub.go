@@ -2,6 +2,7 @@ package collector
 
 import (
 	"errors"
+	"net/http"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,7 @@ import (
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/collector/secrets"
 	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/publish"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 	"github.com/cluster-census/census/pkg/client/clientset"
@@ -29,7 +31,7 @@ const byConfig = "config"
 // hub holds the clients and watches that all clusters share.
 type hub struct {
 	client clientset.Interface
-	// reports is the pipelines' client. It has a rate limit of its own, so that they cannot hold up a handover.
+	// reports is the pipelines' client. It has limits of its own, so that they cannot hold up a handover or the Lease.
 	reports clientset.Interface
 	leases  coordinationclient.LeaseInterface
 	secrets *secrets.Index
@@ -45,7 +47,7 @@ func newHub(options Options, namePrefix string) (*hub, error) {
 		return nil, err
 	}
 	client, err1 := clientset.NewForConfigAndClient(config, httpClient)
-	reports, err2 := clientset.NewForConfigAndClient(config, httpClient)
+	reports, err2 := clientset.NewForConfigAndClient(config, &http.Client{Transport: narrowTransport{httpClient.Transport, make(slots, parallelReports)}})
 	coordination, err3 := coordinationclient.NewForConfigAndClient(config, httpClient)
 	core, err4 := coreclient.NewForConfigAndClient(config, httpClient)
 	names, err5 := metadata.NewForConfigAndClient(config, httpClient)
@@ -85,9 +87,10 @@ func trim(namePrefix string) cache.TransformFunc {
 				o.Labels, o.Status = nil, census.ClusterInventoryStatus{}
 			}
 		case *clusterinfo.ManagedClusterInfo:
-			if !strings.HasPrefix(markOf(o).Owner, namePrefix) {
-				o.Labels, o.Status = nil, clusterinfo.ClusterInfoStatus{}
+			if strings.HasPrefix(markOf(o).Owner, namePrefix) {
+				return publish.CompactInfo(o)
 			}
+			o.Labels, o.Status = nil, clusterinfo.ClusterInfoStatus{}
 		}
 		return informer.DropManagedFields(object)
 	}

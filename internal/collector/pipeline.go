@@ -2,15 +2,18 @@ package collector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	claimclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
 
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/assess"
 	"github.com/cluster-census/census/internal/collector/remote"
 	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/observe"
 	"github.com/cluster-census/census/internal/publish"
@@ -27,7 +30,13 @@ type pipeline struct {
 	done   chan struct{}
 }
 
+// startPipeline returns when each source has answered or is overdue. Only a cluster that has
+// just answered gets here, and it holds its slot for no longer than informer.Patience.
 func (s *session) startPipeline(ctx context.Context, connection *remote.Connection, claims bool) (*pipeline, error) {
+	if err := s.starts.take(ctx); err != nil {
+		return nil, err
+	}
+	defer s.starts.free()
 	options := publish.Options{
 		ClusterName: s.cluster, Hub: s.hub.reports, Config: configSource{s}, LabelClaims: true, SettleTime: facts.DefaultSettleTime,
 		Collected: &publish.HubWatches{Infos: s.info, Inventories: s.inventory},
@@ -59,6 +68,10 @@ func (s *session) startPipeline(ctx context.Context, connection *remote.Connecti
 		defer close(p.done)
 		publish.Run(ctx, options)
 	}()
+	_ = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, informer.Patience, false, func(context.Context) (bool, error) {
+		snapshot, _ := options.Cluster.Snapshot()
+		return !errors.Is(errors.Join(snapshot.Errors()...), informer.ErrPending), nil
+	})
 	return p, nil
 }
 

@@ -25,6 +25,7 @@ type term struct {
 	membership *sharding.Membership
 	queue      *controller.Controller
 	sessions   sync.WaitGroup
+	starts     slots
 
 	mu sync.Mutex
 	// owned is by the key of the ClusterAccess.
@@ -32,7 +33,7 @@ type term struct {
 }
 
 func newTerm(hub *hub, membership *sharding.Membership, options Options) *term {
-	t := &term{Options: options, hub: hub, membership: membership, owned: map[string]*ownership{}}
+	t := &term{Options: options, hub: hub, membership: membership, starts: make(slots, parallelStarts), owned: map[string]*ownership{}}
 	t.queue = controller.New("cluster-access", t.sync)
 	return t
 }

@@ -68,7 +68,7 @@ func newState(options Options) *state {
 		s.infoSource, s.inventorySource = informer.Borrow(info, shared.Infos), informer.Borrow(inventory, shared.Inventories)
 	} else {
 		s.infoSource = informer.Own(informer.New(info, options.Hub.ClusterInfoV1beta1().ManagedClusterInfos(name),
-			&clusterinfo.ManagedClusterInfo{}, informer.Options{Name: name}))
+			&clusterinfo.ManagedClusterInfo{}, informer.Options{Name: name, Transform: CompactInfo}))
 		s.inventorySource = informer.Own(informer.New(inventory, options.Hub.CensusV1alpha1().ClusterInventories(name),
 			&census.ClusterInventory{}, informer.Options{Name: name}))
 	}

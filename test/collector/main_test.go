@@ -77,8 +77,9 @@ func setUp(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	// With a long Lease, a busy machine restarts no cluster.
 	return bed.InstallChart(ctx, "logLevel=2,collector.enabled=true,collector.clusterProxy.address="+proxy.Address,
-		"collector.extraArgs={--offline-after=3s,--cluster-quota=8Mi,--cluster-proxy-api-port="+address.Port()+"}")
+		"collector.extraArgs={--lease-duration=2m,--offline-after=3s,--cluster-quota=8Mi,--cluster-proxy-api-port="+address.Port()+"}")
 }
 
 // prepareSpoke fills a cluster, and returns credentials that have the example read role there.

@@ -70,7 +70,7 @@ func (m *Membership) Run(ctx context.Context, changed func(), work func(context.
 	term, end := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	every := func(fraction time.Duration, step func(context.Context)) {
-		running.Go(func() { wait.UntilWithContext(term, step, m.duration/fraction) })
+		running.Go(func() { wait.NonSlidingUntilWithContext(term, step, m.duration/fraction) })
 	}
 	every(renewalsPerDuration, m.renew)
 	every(checksPerDuration, m.evict)
@@ -126,7 +126,7 @@ func (m *Membership) renew(ctx context.Context) {
 		return
 	}
 	// One request that hangs leaves time for another.
-	request, cancel := context.WithTimeout(ctx, m.tenure()/3)
+	request, cancel := context.WithTimeout(ctx, m.tenure()/2)
 	defer cancel()
 	patch := `{"spec":{"renewTime":"` + sent.UTC().Format(metav1.RFC3339Micro) + `"}}`
 	switch _, err := m.client.Patch(request, m.name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}); {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
@@ -15,6 +16,8 @@ import (
 	konnectivity "sigs.k8s.io/apiserver-network-proxy/konnectivity-client/pkg/client"
 	"sigs.k8s.io/apiserver-network-proxy/konnectivity-client/pkg/client/metrics"
 )
+
+const closeTimeout = 500 * time.Millisecond
 
 // The two halves of a tunnel that can fail.
 var (
@@ -79,9 +82,12 @@ type conn struct {
 	done <-chan struct{}
 }
 
-// Close ends the stream, upon which the server closes the far end. The
-// library's Close would wait ten seconds for an agent that has gone.
+// Close is bounded. The library's would wait ten seconds for an agent that has gone.
 func (c *conn) Close() error {
+	if c.Conn != nil {
+		defer time.AfterFunc(closeTimeout, c.end).Stop()
+		_ = c.Conn.Close() // Without a confirmation, the server closes the far end when the stream ends.
+	}
 	c.end()
 	<-c.done
 	return nil

@@ -52,6 +52,9 @@ spec:
             {{- with .Values.logLevel }}
             - --v={{ . }}
             {{- end }}
+            {{- if eq (.Values.logFormat | default "text") "json" }}
+            - --log-format=json
+            {{- end }}
             {{- with $proxy.address }}
             - --cluster-proxy-address={{ . }}
             - --cluster-proxy-ca=/var/run/proxy-ca/ca.crt
