@@ -69,6 +69,9 @@ func (t *term) sync(ctx context.Context, key string) error {
 	case sharding.Release:
 		return t.writeRecord(ctx, clusterAccess, sharding.Mark{Epoch: record.Epoch})
 	case sharding.Take:
+		if err := t.membership.AwaitRenewal(ctx); err != nil {
+			return err
+		}
 		mark := sharding.Next(t.membership.Name(), append(t.hub.marks(key), record)...)
 		if err := t.writeRecord(ctx, clusterAccess, mark); err != nil {
 			return err

@@ -37,6 +37,9 @@ func (s *session) startPipeline(ctx context.Context, connection *remote.Connecti
 		return nil, err
 	}
 	defer s.starts.free()
+	if err := s.membership.AwaitRenewal(ctx); err != nil {
+		return nil, err
+	}
 	options := publish.Options{
 		ClusterName: s.cluster, Hub: s.hub.reports, Config: configSource{s}, LabelClaims: true, SettleTime: facts.DefaultSettleTime,
 		Collected: &publish.HubWatches{Infos: s.info, Inventories: s.inventory},

@@ -152,6 +152,14 @@ func (m *Membership) evict(ctx context.Context) {
 	}
 }
 
+// AwaitRenewal waits while a renewal is overdue. New work calls it, so that a slow hub has time for the Lease.
+func (m *Membership) AwaitRenewal(ctx context.Context) error {
+	overdue := m.duration/renewalsPerDuration + m.duration/checksPerDuration
+	return wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, func(context.Context) (bool, error) {
+		return m.tenure()-m.Remaining(time.Now()) < overdue, nil
+	})
+}
+
 // Verify asks the hub whether a Lease is gone.
 func (m *Membership) Verify(ctx context.Context, name string) (gone bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, kube.RequestTimeout)
