@@ -110,10 +110,11 @@ func (r *replica) deliver(request *http.Request) *httptest.ResponseRecorder {
 	var stored metav1.PartialObjectMetadata
 	if answer.Code == http.StatusOK && json.NewDecoder(bytes.NewReader(answer.Body.Bytes())).Decode(&stored) == nil {
 		version, _ := strconv.Atoi(stored.ResourceVersion)
+		object, report := strings.CutSuffix(request.URL.Path, "/status")
 		r.fleet.mu.Lock()
 		defer r.fleet.mu.Unlock()
 		r.fleet.writes = append(r.fleet.writes, write{
-			by: r, object: stored.Kind + " " + stored.Name, report: strings.HasSuffix(request.URL.Path, "/status"), version: version,
+			by: r, object: object, report: report, version: version,
 			mark: sharding.ParseMark(stored.Annotations["census.open-cluster-management.io/collector"]),
 		})
 	}
