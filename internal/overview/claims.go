@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
 	"github.com/cluster-census/census/internal/facts"
 )
 
@@ -34,6 +36,15 @@ type Claim struct {
 	State ClaimState `json:"state"`
 	// Reported is what Placements see, when that differs.
 	Reported string `json:"reported,omitempty"`
+}
+
+// ReportedClaims returns what Placements see of a cluster, by claim name.
+func ReportedClaims(managed *clusterv1.ManagedCluster) map[string]string {
+	reported := make(map[string]string, len(managed.Status.ClusterClaims))
+	for _, claim := range managed.Status.ClusterClaims {
+		reported[claim.Name] = claim.Value
+	}
+	return reported
 }
 
 // Claims returns the facts and the ManagedCluster's other claims, by name.

@@ -17,6 +17,8 @@ import (
 const (
 	// ReasonNoInventory is for a ManagedCluster that has no ClusterInventory.
 	ReasonNoInventory = "NoInventory"
+	// ReasonNoManagedCluster is for an inventory that has outlived its cluster, so that the manager no longer judges it.
+	ReasonNoManagedCluster = "NoManagedCluster"
 	// ReasonUnverified is for an inventory whose Current condition is missing.
 	ReasonUnverified = "Unverified"
 )

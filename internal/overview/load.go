@@ -47,7 +47,10 @@ type Fleet struct {
 
 // Load reads the fleet. Its error is one line for the user.
 func (h *Hub) Load(ctx context.Context, query Query) (*Fleet, error) {
-	r := &reading{hub: h, query: query, managed: map[string]*clusterv1.ManagedCluster{}, inventories: map[string]*census.ClusterInventory{}}
+	r := &reading{
+		hub: h, query: query, absent: sets.New[string](),
+		managed: map[string]*clusterv1.ManagedCluster{}, inventories: map[string]*census.ClusterInventory{},
+	}
 	read := r.all
 	if len(query.Names) > 0 {
 		read = r.named
@@ -78,14 +81,15 @@ func (q *Query) selects(c *Cluster) bool {
 func (r *reading) cluster(name string) Cluster {
 	managed := r.managed[name]
 	if managed == nil {
-		return NewCluster(nil, r.inventories[name])
+		cluster := NewCluster(nil, r.inventories[name])
+		if r.clustersListed || r.absent.Has(name) {
+			cluster.Stale = &Staleness{Reason: ReasonNoManagedCluster, Message: "The hub has no ManagedCluster of this name; delete the ClusterInventory if it stays"}
+		}
+		return cluster
 	}
 	cluster := NewCluster(&managed.ObjectMeta, r.inventories[name])
 	if r.query.Claims {
-		cluster.Reported = make(map[string]string, len(managed.Status.ClusterClaims))
-		for _, claim := range managed.Status.ClusterClaims {
-			cluster.Reported[claim.Name] = claim.Value
-		}
+		cluster.Reported = ReportedClaims(managed)
 	}
 	return cluster
 }
@@ -97,6 +101,9 @@ type reading struct {
 	managed     map[string]*clusterv1.ManagedCluster
 	inventories map[string]*census.ClusterInventory
 	partial     bool
+	// These two tell a ManagedCluster that does not exist from one that the user may not read.
+	clustersListed bool
+	absent         sets.Set[string]
 
 	mu          sync.Mutex
 	done, total int
@@ -135,13 +142,14 @@ func (r *reading) all(ctx context.Context) error {
 		}
 	})
 	clustersErr := clusters.Wait()
+	r.clustersListed = clustersErr == nil
 	switch {
 	case err != nil && !apierrors.IsForbidden(err):
 		return r.hub.Explain(err)
 	case clustersErr != nil && !isDenied(clustersErr):
 		return r.hub.Explain(clustersErr)
 	case err != nil:
-		return r.permitted(ctx, clustersErr == nil)
+		return r.permitted(ctx)
 	}
 	return nil
 }
@@ -149,9 +157,9 @@ func (r *reading) all(ctx context.Context) error {
 func isDenied(err error) bool { return apierrors.IsForbidden(err) || apierrors.IsNotFound(err) }
 
 // permitted reads cluster by cluster, for a user who may not list all inventories.
-func (r *reading) permitted(ctx context.Context, clustersListed bool) error {
+func (r *reading) permitted(ctx context.Context) error {
 	names := sets.List(sets.KeySet(r.managed))
-	if !clustersListed {
+	if !r.clustersListed {
 		var err error
 		if names, err = r.hub.guessNames(ctx); err != nil {
 			return r.hub.Explain(err)
@@ -164,7 +172,7 @@ func (r *reading) permitted(ctx context.Context, clustersListed bool) error {
 	for name := range forbidden {
 		delete(r.managed, name)
 	}
-	if !clustersListed {
+	if !r.clustersListed {
 		if err := r.getManaged(ctx, slices.DeleteFunc(names, forbidden.Has)); err != nil {
 			return err
 		}
@@ -198,6 +206,8 @@ func (r *reading) getManaged(ctx context.Context, names []string) error {
 	for i, answer := range answers {
 		if answer.object != nil {
 			r.managed[names[i]] = answer.object
+		} else if !answer.forbidden {
+			r.absent.Insert(names[i])
 		}
 	}
 	return r.hub.Explain(err)

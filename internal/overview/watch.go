@@ -15,8 +15,12 @@ import (
 	"github.com/cluster-census/census/internal/informer"
 )
 
-// watchInterval is how long changes are gathered before they are read.
-const watchInterval = 200 * time.Millisecond
+const (
+	// watchInterval is how long changes are gathered before they are read.
+	watchInterval = 200 * time.Millisecond
+	// retryInterval spares a hub that fails, as one read can be of the whole fleet.
+	retryInterval = 5 * time.Second
+)
 
 // Watcher hears of changes to a fleet.
 type Watcher struct {
@@ -45,8 +49,8 @@ func (h *Hub) Watch(ctx context.Context, query Query, loaded *Fleet, watcher Wat
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-ticker.C:
-			if err := w.step(ctx); err != nil && ctx.Err() == nil {
+		case now := <-ticker.C:
+			if err := w.step(ctx, now); err != nil && ctx.Err() == nil {
 				return err
 			}
 		}
@@ -63,6 +67,8 @@ type watch struct {
 	known sets.Set[string]
 	// troubled is set from a failure until the next success.
 	troubled bool
+	// failed is when reading last failed.
+	failed time.Time
 
 	mu    sync.Mutex
 	dirty sets.Set[string]
@@ -141,7 +147,10 @@ func (w *watch) takeDirty() sets.Set[string] {
 }
 
 // step returns only the errors that waiting will not cure.
-func (w *watch) step(ctx context.Context) error {
+func (w *watch) step(ctx context.Context, now time.Time) error {
+	if now.Sub(w.failed) < retryInterval {
+		return nil
+	}
 	for _, source := range w.informers {
 		switch err := source.Err(); {
 		case isDenied(err) && source.resource == ManagedClusters:
@@ -160,9 +169,12 @@ func (w *watch) step(ctx context.Context) error {
 	if ctx.Err() == nil {
 		w.note(err)
 	}
+	if err != nil {
+		w.failed = time.Now()
+	}
 	if err != nil || len(dirty) == 0 {
 		w.mark(dirty.UnsortedList()...)
-		return nil //nolint:nilerr // The next step tries again.
+		return nil //nolint:nilerr // A later step tries again.
 	}
 	present := namesOf(clusters)
 	gone := dirty.Intersection(w.known).Difference(present)
