@@ -114,6 +114,10 @@ func workProblem(work *workv1.ManifestWork) string {
 			return describe(work.Status.Conditions, wanted)
 		}
 	}
+	// A work agent that has stopped leaves its conditions True.
+	if applied := meta.FindStatusCondition(work.Status.Conditions, workv1.WorkApplied).ObservedGeneration; applied > 0 && applied < work.Generation {
+		return fmt.Sprintf("the cluster has applied generation %d, and not yet %d", applied, work.Generation)
+	}
 	return ""
 }
 

@@ -14,6 +14,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/facts"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	"github.com/cluster-census/census/test/testbed/expect"
 )
@@ -67,6 +68,11 @@ func request(c *cluster, requester string, minute int, signed bool, decisions ..
 	c.csrs.value = append(c.csrs.value, csr)
 }
 
+func claim(c *cluster, name, value, reported string) {
+	c.inventory.Status.Facts = []census.Fact{{Name: name, Value: value}}
+	c.managed.value.Status.ClusterClaims = []clusterv1.ManagedClusterClaim{{Name: name, Value: reported}}
+}
+
 // test/fleet breaks each link on real API servers. These are the states that its stand-in for OCM does not reach.
 func TestFirstBrokenLink(t *testing.T) {
 	addOn := func(c *cluster) *[]metav1.Condition { return &c.addOn.value.Status.Conditions }
@@ -89,6 +95,19 @@ func TestFirstBrokenLink(t *testing.T) {
 		"a claim clashes":  {func(c *cluster) { fail(inventory(c), census.ConditionClaimsPublished, "Conflict") }, "Claims", "delete that ClusterClaim"},
 		"claims dropped":   {func(c *cluster) { fail(inventory(c), census.ConditionClaimsReported, "ClaimsMissing") }, "Claims", "maxCustomClusterClaims"},
 		"labels refused":   {func(c *cluster) { fail(inventory(c), census.ConditionClusterUpdated, "WriteFailed") }, "Labels", "WriteFailed"},
+		"a claim arrived":  {func(c *cluster) { claim(c, facts.ClaimProduct, "EKS", "EKS") }, "", "every published claim"},
+		"another's ID":     {func(c *cluster) { claim(c, facts.ClaimID, "ours", "theirs") }, "", "every published claim"},
+		"a claim is old":   {func(c *cluster) { claim(c, facts.ClaimProduct, "EKS", "Other") }, "Claims", `is "Other", not "EKS"`},
+		"work-manager's claim differs": {func(c *cluster) {
+			c.inventory.Spec.YieldTo = addon.WorkManager
+			claim(c, facts.ClaimProduct, "EKS", "Other")
+		}, "", "every published claim"},
+		"an update is applied": {func(c *cluster) {
+			c.works.value[0].Generation, c.works.value[0].Status.Conditions[0].ObservedGeneration = 2, 2
+		}, "", "applied; the agent runs"},
+		"an update is not applied": {func(c *cluster) {
+			c.works.value[0].Generation, c.works.value[0].Status.Conditions[0].ObservedGeneration = 2, 1
+		}, "ManifestWork", "generation 1, and not yet 2"},
 		"a manifest is refused": {func(c *cluster) {
 			manifest := workv1.ManifestCondition{ResourceMeta: workv1.ManifestResourceMeta{Kind: "Deployment", Name: "census-agent"}}
 			fail(&manifest.Conditions, workv1.ManifestApplied, "Quota")

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -52,7 +53,27 @@ func checkClaims(c *cluster) Finding {
 	case !meta.IsStatusConditionTrue(status.Conditions, census.ConditionClaimsReported):
 		return broken(describe(status.Conditions, census.ConditionClaimsReported), "check that the klusterlet copies claims; if it is at its cap: "+facts.ClaimCapCure)
 	}
+	if outdated := c.outdatedClaims(); len(outdated) > 0 {
+		return broken("Placements see another value:\n"+strings.Join(outdated, "\n"),
+			"if this lasts, see why the klusterlet does not copy claims: on the cluster, read the log of its registration agent")
+	}
 	return ok("the ManagedCluster's status has every published claim")
+}
+
+// outdatedClaims finds what the ClaimsReported condition does not, as that looks only at names.
+func (c *cluster) outdatedClaims() (outdated []string) {
+	if c.managed.value == nil {
+		return nil
+	}
+	seen := overview.Cluster{Inventory: c.inventory.Status, Reported: overview.ReportedClaims(c.managed.value)}
+	for _, claim := range seen.Claims() {
+		// Whoever sets the ID first is right.
+		yielded := claim.Name == facts.ClaimID || c.inventory.Spec.YieldTo != "" && facts.IsShared(claim.Name)
+		if claim.State == overview.ClaimDiffers && !yielded {
+			outdated = append(outdated, fmt.Sprintf("%s is %q, not %q", claim.Name, claim.Reported, claim.Value))
+		}
+	}
+	return outdated
 }
 
 func checkLabels(c *cluster) Finding {
