@@ -62,12 +62,15 @@ func (*Collector) Describe(out chan<- *prometheus.Desc) {
 	}
 }
 
-// Collect gives the series of every ManagedCluster. What is not known has no series.
+// Collect gives the series of every ManagedCluster that was accepted. What is not known has no series.
 func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	all := informer.List[*clusterv1.ManagedCluster](c.Clusters)
 	out <- prometheus.MustNewConstMetric(clusters, prometheus.GaugeValue, float64(len(all)))
 	for _, managed := range all {
 		inventory := informer.Get[*census.ClusterInventory](c.Inventories, cache.NewObjectName(managed.Name, managed.Name).String())
+		if inventory == nil && !managed.Spec.HubAcceptsClient {
+			continue // It can have no inventory yet, and would look stale for as long as it waits.
+		}
 		cluster := overview.NewCluster(&managed.ObjectMeta, inventory)
 		series{out, cluster.Name}.collect(&cluster)
 	}

@@ -17,7 +17,9 @@ import (
 
 func collectorOf(t *testing.T, status *census.ClusterInventoryStatus) *Collector {
 	c := &Collector{Clusters: cache.NewSharedInformer(nil, nil, 0), Inventories: cache.NewSharedInformer(nil, nil, 0)}
-	expect.NoError(t, c.Clusters.GetStore().Add(&clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: "east"}}))
+	expect.NoError(t, c.Clusters.GetStore().Add(&clusterv1.ManagedCluster{
+		ObjectMeta: metav1.ObjectMeta{Name: "east"}, Spec: clusterv1.ManagedClusterSpec{HubAcceptsClient: true},
+	}))
 	if status != nil {
 		expect.NoError(t, c.Inventories.GetStore().Add(&census.ClusterInventory{ObjectMeta: metav1.ObjectMeta{Namespace: "east", Name: "east"}, Status: *status}))
 	}
@@ -36,6 +38,13 @@ func TestAClusterWithNoInventoryIsStaleAndHasNoTotals(t *testing.T) {
 	c := collectorOf(t, nil)
 	expectSeries(t, c, "census_cluster_stale", `{managed_cluster="east",reason="NoInventory"} 1`)
 	expect.NoError(t, expect.Equal(3, testutil.CollectAndCount(c)))
+}
+
+func TestAClusterThatWaitsToBeAcceptedIsOnlyCounted(t *testing.T) {
+	c := collectorOf(t, nil)
+	expect.NoError(t, c.Clusters.GetStore().Update(&clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Name: "east"}}))
+	expectSeries(t, c, "census_clusters", " 1")
+	expect.NoError(t, expect.Equal(1, testutil.CollectAndCount(c)))
 }
 
 func TestLabelsStayShortText(t *testing.T) {
