@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/facts"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
@@ -62,8 +63,18 @@ func NewCluster(managed *metav1.ObjectMeta, inventory *census.ClusterInventory) 
 		c.Stale = &Staleness{Reason: ReasonUnverified, Message: "The manager has not said whether this data is current"}
 	case current.Status != metav1.ConditionTrue:
 		c.Stale = &Staleness{Reason: current.Reason, Message: current.Message, Since: current.LastTransitionTime.UTC()}
+	case !meta.IsStatusConditionTrue(c.Inventory.Conditions, "Connected"):
+		c.Stale = ocmVerdicts[c.Labels[labelAddOnHealth]]
 	}
 	return c
+}
+
+// labelAddOnHealth is OCM's own word on the agent. It still changes while census's manager is down.
+const labelAddOnHealth = "feature.open-cluster-management.io/addon-" + addon.Name
+
+var ocmVerdicts = map[string]*Staleness{
+	"unhealthy":   {Reason: census.ReasonAgentStopped, Message: "OCM says that the agent has stopped"},
+	"unreachable": {Reason: census.ReasonClusterOffline, Message: "OCM has lost touch with the cluster or its agent"},
 }
 
 // Status is Current, or the reason why the data is stale.

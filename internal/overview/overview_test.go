@@ -22,6 +22,10 @@ func TestOnlyATrueConditionMakesDataCurrent(t *testing.T) {
 		cluster := NewCluster(&metav1.ObjectMeta{}, inventory)
 		expect.NoError(t, expect.Equal(want, cluster.Status()))
 	}
+	for health, want := range map[string]string{"available": "Current", "unhealthy": "AgentStopped", "unreachable": "ClusterOffline"} {
+		cluster := NewCluster(&metav1.ObjectMeta{Labels: map[string]string{labelAddOnHealth: health}}, with("True"))
+		expect.NoError(t, expect.Equal(want, cluster.Status()))
+	}
 }
 
 func TestANodeListIsCutWhenNodesAreMissing(t *testing.T) {
