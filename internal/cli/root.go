@@ -32,5 +32,6 @@ func NewCommand() *cobra.Command {
 	root.AddCommand(newGetCommand(), newDescribeCommand(), newDoctorCommand())
 	root.AddCommand(newInstallCommand(), newUninstallCommand())
 	root.AddCommand(newReportCommand())
+	root.AddCommand(newCollectorCommand())
 	return root
 }

@@ -51,7 +51,7 @@ func healthy() *cluster {
 }
 
 func collected(c *cluster) {
-	c.addOn.value, c.works.value, c.managed.value.Status.Conditions, c.access = nil, nil, nil, &access{}
+	c.addOn.value, c.works.value, c.managed.value.Status.Conditions, c.access = nil, nil, nil, &census.ClusterAccess{}
 	c.access.Status.Conditions = allTrue("Connected")
 	fail(&c.inventory.Status.Conditions, census.ConditionClaimsReported, "ClaimsMissing")
 }
@@ -132,7 +132,8 @@ func TestFirstBrokenLink(t *testing.T) {
 		"collected":           {collected, "", "the collector is connected"},
 		"not connected":       {func(c *cluster) { collected(c); fail(&c.access.Status.Conditions, "Connected", "Unauthorized") }, "ClusterAccess", "Unauthorized"},
 		"no collector":        {func(c *cluster) { collected(c); c.access.Status.Conditions = nil }, "ClusterAccess", "no collector"},
-		"the collector waits": {func(c *cluster) { c.access = &access{} }, "", "the agent runs on edge"},
+		"collector stopped":   {func(c *cluster) { collected(c); fail(&c.inventory.Status.Conditions, "Maintained", "CollectorStopped") }, "ClusterAccess", "CollectorStopped"},
+		"the collector waits": {func(c *cluster) { c.access = &census.ClusterAccess{} }, "", "the agent runs on edge"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := healthy()

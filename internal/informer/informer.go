@@ -24,7 +24,7 @@ import (
 // counts as unreadable.
 const Patience = 5 * time.Second
 
-// ErrPending is the state of a source that was asked less than Patience ago.
+// ErrPending is the state of a source that was asked less than Patience ago, or is taking in a new list.
 var ErrPending = errors.New("waiting for the first answer")
 
 // Client is the List and Watch methods of a typed client.
@@ -55,8 +55,11 @@ type Informer struct {
 	cache.SharedIndexInformer
 	what        string
 	reconnected func()
-	// healthChanged wakes the Source that runs this informer.
-	healthChanged chan struct{}
+	// A Source that owns this informer runs it from these, and sets healthChanged.
+	listWatch     *cache.ListWatch
+	example       runtime.Object
+	transform     cache.TransformFunc
+	healthChanged func()
 
 	mu        sync.Mutex
 	err       error
@@ -65,7 +68,8 @@ type Informer struct {
 
 // New returns an informer. what names its objects in messages.
 func New[L runtime.Object](what string, client Client[L], example runtime.Object, options Options) *Informer {
-	i := &Informer{what: what, reconnected: options.Reconnected, healthChanged: make(chan struct{}, 1)}
+	i := &Informer{what: what, reconnected: options.Reconnected, example: example}
+	client = &chargedClient[L]{client: client}
 	narrow := func(list metav1.ListOptions) metav1.ListOptions {
 		if list.FieldSelector = options.Fields; options.Name != "" {
 			list.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, options.Name).String()
@@ -77,7 +81,7 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 	if options.Shrink != nil {
 		options.Transform, indexers = options.Shrink, cache.Indexers{}
 	}
-	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(&cache.ListWatch{
+	i.listWatch = &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, list metav1.ListOptions) (objects runtime.Object, err error) {
 			if options.Shrink != nil {
 				objects, err = listShrunk(ctx, client, narrow(list), options.Shrink)
@@ -89,14 +93,14 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 		},
 		WatchFuncWithContext: func(ctx context.Context, list metav1.ListOptions) (watch.Interface, error) {
 			w, err := client.Watch(ctx, narrow(list))
-			// client-go turns a timeout or a closed connection into an empty watch.
-			if err == nil && reflect.TypeOf(w) == reflect.TypeOf(watch.NewEmptyWatch()) {
+			if err == nil && isEmpty(w) {
 				i.noteFailure(ctx, kube.ErrNoAnswer)
 				return w, nil
 			}
 			return w, i.noteWatch(ctx, list, err)
 		},
-	}, example, cache.SharedIndexInformerOptions{
+	}
+	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(i.listWatch, example, cache.SharedIndexInformerOptions{
 		ObjectDescription: what,
 		ResyncPeriod:      options.Resync,
 		Indexers:          indexers,
@@ -105,12 +109,18 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 	if options.Transform == nil {
 		options.Transform = DropManagedFields
 	}
+	i.transform = options.Transform
 	// These fail only on an informer that has started.
 	_ = i.SetTransform(options.Transform)
 	_ = i.SetWatchErrorHandlerWithContext(func(ctx context.Context, _ *cache.Reflector, err error) {
 		klog.FromContext(ctx).V(2).Info("Watch failed", "source", what, "err", err)
 	})
 	return i
+}
+
+// isEmpty tells the watch into which client-go turns a timeout or a closed connection.
+func isEmpty(w watch.Interface) bool {
+	return reflect.TypeOf(w) == reflect.TypeOf(watch.NewEmptyWatch())
 }
 
 // DropManagedFields is the default transform.
@@ -178,9 +188,8 @@ func (i *Informer) noteFailure(ctx context.Context, cause error) {
 }
 
 func (i *Informer) wake() {
-	select {
-	case i.healthChanged <- struct{}{}:
-	default:
+	if i.healthChanged != nil {
+		i.healthChanged()
 	}
 }
 

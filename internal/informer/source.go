@@ -3,7 +3,6 @@ package informer
 import (
 	"context"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -55,6 +54,10 @@ func (s *Source) Err() error {
 
 // Run feeds the handler until ctx ends, and calls changed when Err may have changed.
 func (s *Source) Run(ctx context.Context, handler cache.ResourceEventHandler, changed func()) {
+	if s.own != nil {
+		s.runOwn(ctx, handler, changed)
+		return
+	}
 	registration, err := s.informer.AddEventHandler(withoutTombstones{handler})
 	if err != nil {
 		klog.FromContext(ctx).Error(err, "The informer has stopped", "source", s.what)
@@ -64,19 +67,11 @@ func (s *Source) Run(ctx context.Context, handler cache.ResourceEventHandler, ch
 	}
 	defer func() { _ = s.informer.RemoveEventHandler(registration) }()
 
-	var healthChanged <-chan struct{}
-	if s.own != nil {
-		healthChanged = s.own.healthChanged
-		var running sync.WaitGroup
-		defer running.Wait()
-		running.Go(func() { s.own.RunWithContext(ctx) })
-	}
-
 	patience := time.After(Patience)
 	for {
 		// Informers announce no sync, and an empty one calls no handler.
 		var poll <-chan time.Time
-		if !s.synced.Load() && (s.own == nil || s.own.Err() == nil) {
+		if !s.synced.Load() {
 			poll = time.After(syncPollInterval)
 		}
 		select {
@@ -92,7 +87,6 @@ func (s *Source) Run(ctx context.Context, handler cache.ResourceEventHandler, ch
 				continue
 			}
 			s.overdue.Store(true)
-		case <-healthChanged:
 		}
 		changed()
 	}
@@ -132,12 +126,12 @@ func List[T any](c Cache) []T {
 // AwaitWrites waits briefly for the cache to show writes, so that the next sync
 // does not repeat them. replaced holds each key's resource version before the
 // write, empty for a new object.
-func (s *Source) AwaitWrites(ctx context.Context, replaced map[string]string) {
+func AwaitWrites(ctx context.Context, c Cache, replaced map[string]string) {
 	// A cache that stays behind costs one conflict, no more.
 	_ = wait.PollUntilContextTimeout(ctx, syncPollInterval, cacheLagTimeout, true, func(context.Context) (bool, error) {
 		for key, old := range replaced {
 			current := ""
-			if object := Get[metav1.Object](s, key); object != nil {
+			if object := Get[metav1.Object](c, key); object != nil {
 				current = object.GetResourceVersion()
 			}
 			if current == old {

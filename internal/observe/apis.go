@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/cluster-census/census/internal/facts"
@@ -45,10 +46,11 @@ func wantedAPIs() (groups sets.Set[string], kinds sets.Set[schema.GroupKind]) {
 type apiWatch struct {
 	*query[facts.APIs]
 	announcers []*informer.Source
+	announced  func(name string)
 }
 
-func newAPIWatch(c *clients, mapper meta.RESTMapper) *apiWatch {
-	w := &apiWatch{query: newQuery("API discovery", func() (facts.APIs, error) { return discover(c.discovery, mapper) },
+func newAPIWatch(c *clients, mapper meta.RESTMapper, announced func(string)) *apiWatch {
+	w := &apiWatch{announced: announced, query: newQuery("API discovery", func() (facts.APIs, error) { return discover(c.discovery, mapper) },
 		500*time.Millisecond, 3*time.Second)}
 	w.incomplete = func(apis facts.APIs) bool { return w.missing(apis).Len() > 0 }
 	for _, resource := range announcers {
@@ -110,19 +112,19 @@ func keepName(object any) (any, error) {
 }
 
 func (w *apiWatch) run(ctx context.Context, changed func()) {
-	events := informer.OnChange(func(object metav1.Object) {
-		if wantedGroups.Has(groupOf(object.GetName())) {
+	note := func(object any, initial bool) {
+		announcer, ok := object.(metav1.Object)
+		if ok && w.announced != nil {
+			w.announced(announcer.GetName())
+		}
+		if ok && !initial && wantedGroups.Has(groupOf(announcer.GetName())) {
 			w.request()
 		}
-	})
+	}
 	handler := cache.ResourceEventHandlerDetailedFuncs{
-		AddFunc: func(object any, initial bool) {
-			if !initial {
-				events.OnAdd(object, initial)
-			}
-		},
-		UpdateFunc: events.OnUpdate,
-		DeleteFunc: events.OnDelete,
+		AddFunc:    note,
+		UpdateFunc: func(_, object any) { note(object, false) },
+		DeleteFunc: func(object any) { note(object, false) },
 	}
 	// The first list counts only if discovery, having answered already, disagrees with it.
 	listed := func() {
@@ -141,8 +143,14 @@ func (w *apiWatch) run(ctx context.Context, changed func()) {
 }
 
 func discover(client discovery.CachedDiscoveryInterface, mapper meta.RESTMapper) (facts.APIs, error) {
+	// What discovery says of every kind would be a third of what a collected cluster costs.
+	defer client.Invalidate()
 	client.Invalidate()
-	meta.MaybeResetRESTMapper(mapper)
+	if mapper == nil {
+		mapper = restmapper.NewDeferredDiscoveryRESTMapper(client)
+	} else {
+		meta.MaybeResetRESTMapper(mapper)
+	}
 	served, err := client.ServerGroups()
 	if err != nil {
 		return facts.APIs{}, err
