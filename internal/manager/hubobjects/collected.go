@@ -1,6 +1,7 @@
 package hubobjects
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -17,63 +18,87 @@ import (
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
-// maxClockSkew is how far a collector's clock may be behind the manager's.
-const maxClockSkew = 5 * time.Minute
-
 // pulse tells whether any collector replica is alive. It waits two Lease
 // durations, so that restarting the only one makes no data stale.
 type pulse struct {
 	changed func()
+	// blind reports whether the Leases cannot be watched. Their silence then proves nothing.
+	blind func() bool
 
-	mu     sync.Mutex
-	until  time.Time
-	expiry *time.Timer
+	mu      sync.Mutex
+	beating bool
+	until   time.Time
+	expiry  *time.Timer
 }
 
 func (p *pulse) alive() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return time.Now().Before(p.until)
+	return p.beating
 }
 
-// found is beat for a Lease that was there before this process, and may be long dead.
-func (p *pulse) found(lease *coordinationv1.Lease) {
-	if renewed := lease.Spec.RenewTime; renewed != nil && time.Since(renewed.Time) < sharding.DurationOf(lease)+maxClockSkew {
-		p.beat(lease)
-	}
-}
-
-func (p *pulse) beat(lease *coordinationv1.Lease) {
+func (p *pulse) beat(leaseDuration time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	now := time.Now()
-	revived := !now.Before(p.until)
-	p.until = now.Add(2 * sharding.DurationOf(lease))
 	if p.expiry != nil {
 		p.expiry.Stop()
 	}
-	if p.expiry = time.AfterFunc(p.until.Sub(now), p.changed); revived {
+	p.until = time.Now().Add(2 * leaseDuration)
+	p.expiry = time.AfterFunc(2*leaseDuration, func() { p.expire(leaseDuration) })
+	if !p.beating {
+		p.beating = true
 		p.changed()
 	}
 }
 
-// watch has taken the cached Leases into account when it returns.
-func (p *pulse) watch(leases cache.SharedInformer) error {
+func (p *pulse) expire(leaseDuration time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case time.Now().Before(p.until): // A beat has overtaken the timer.
+	case p.blind():
+		p.expiry.Reset(2 * leaseDuration)
+	default:
+		p.beating = false
+		p.changed()
+	}
+}
+
+// resume carries on from the last manager's verdict. The Leases that are there say nothing: one may be
+// long dead, and after an outage of the hub, which also ends the manager, live replicas have none yet.
+func (p *pulse) resume(inventories []*census.ClusterInventory, leases []*coordinationv1.Lease) {
+	says := func(reason string) bool {
+		return slices.ContainsFunc(inventories, func(inventory *census.ClusterInventory) bool {
+			maintained := meta.FindStatusCondition(inventory.Status.Conditions, census.ConditionMaintained)
+			return maintained != nil && maintained.Reason == reason
+		})
+	}
+	if says(census.ReasonCollectorStopped) && !says(census.ReasonCollected) {
+		return
+	}
+	longest := sharding.DefaultLeaseDuration
+	for _, lease := range leases {
+		longest = max(longest, sharding.DurationOf(lease))
+	}
+	p.beat(longest)
+}
+
+// watch has a verdict when it returns.
+func (p *pulse) watch(leases *informer.Informer, inventories cache.SharedInformer) error {
+	p.blind = func() bool { return leases.Err() != nil }
+	p.resume(informer.List[*census.ClusterInventory](inventories), informer.List[*coordinationv1.Lease](leases))
 	_, err := leases.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(object any, initial bool) {
 			if !initial {
-				p.beat(object.(*coordinationv1.Lease))
+				p.beat(sharding.DurationOf(object.(*coordinationv1.Lease)))
 			}
 		},
 		UpdateFunc: func(old, object any) {
 			if lease := object.(*coordinationv1.Lease); lease.ResourceVersion != old.(*coordinationv1.Lease).ResourceVersion {
-				p.beat(lease)
+				p.beat(sharding.DurationOf(lease))
 			}
 		},
 	})
-	for _, lease := range informer.List[*coordinationv1.Lease](leases) {
-		p.found(lease)
-	}
 	return err
 }
 

@@ -3,6 +3,7 @@ package hubobjects
 import (
 	"maps"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -39,9 +40,9 @@ func TestCollectedVerdicts(t *testing.T) {
 
 func TestPulse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		var blind atomic.Bool
 		changes := make(chan struct{}, 10)
-		p := &pulse{changed: func() { changes <- struct{}{} }}
-		lease := &coordinationv1.Lease{Spec: coordinationv1.LeaseSpec{LeaseDurationSeconds: new(int32(20)), RenewTime: new(metav1.NowMicro())}}
+		p := &pulse{changed: func() { changes <- struct{}{} }, blind: blind.Load}
 		check := func(after time.Duration, alive bool, told int) {
 			t.Helper()
 			time.Sleep(after)
@@ -49,14 +50,41 @@ func TestPulse(t *testing.T) {
 				t.Errorf("alive is %t after %d changes", p.alive(), len(changes))
 			}
 		}
-		p.found(lease)
+		p.beat(20 * time.Second)
 		check(39*time.Second, true, 1)
-		p.beat(lease)
+		p.beat(20 * time.Second)
 		check(39*time.Second, true, 1)
-		check(time.Hour, false, 2)
-		p.found(lease)
-		check(0, false, 2)
+		blind.Store(true)
+		check(time.Hour, true, 1)
+		blind.Store(false)
+		check(40*time.Second, false, 2)
+		p.beat(20 * time.Second)
+		check(0, true, 3)
 	})
+}
+
+func TestANewManagerKeepsTheLastVerdictOnTheCollector(t *testing.T) {
+	fresh := []*coordinationv1.Lease{{Spec: coordinationv1.LeaseSpec{LeaseDurationSeconds: new(int32(60)), RenewTime: new(metav1.NowMicro())}}}
+	for name, c := range map[string]struct {
+		reason   string
+		leases   []*coordinationv1.Lease
+		aliveFor time.Duration
+	}{
+		"replicas that are about to rejoin": {reason: census.ReasonCollected, aliveFor: 40 * time.Second},
+		"a long Lease":                      {reason: census.ReasonCollected, leases: fresh, aliveFor: 2 * time.Minute},
+		"the Lease of a dead replica":       {reason: census.ReasonCollectorStopped, leases: fresh},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			p, inventory, began := &pulse{changed: func() {}, blind: func() bool { return false }}, &census.ClusterInventory{}, time.Now()
+			inventory.Status.Conditions = []metav1.Condition{{Type: census.ConditionMaintained, Reason: c.reason}}
+			for p.resume([]*census.ClusterInventory{inventory}, c.leases); p.alive(); synctest.Wait() {
+				time.Sleep(time.Second)
+			}
+			if got := time.Since(began); got != c.aliveFor {
+				t.Errorf("%s: alive for %s", name, got)
+			}
+		})
+	}
 }
 
 func TestFactLabels(t *testing.T) {

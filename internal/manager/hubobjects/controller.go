@@ -31,9 +31,9 @@ type Controller struct {
 	ScoreClient   scoreclient.AddOnPlacementScoresGetter
 	Client        clientset.Interface
 	// Infos must use TrimInfo.
-	Clusters, Infos, Inventories, AddOns, Scores cache.SharedInformer
-	Accesses, CollectorLeases                    cache.SharedInformer
-	WorkManager                                  WorkManager
+	Clusters, Infos, Inventories, AddOns, Scores, Accesses cache.SharedInformer
+	CollectorLeases                                        *informer.Informer
+	WorkManager                                            WorkManager
 	// CopyClientConfig lets a spoke set its own API URL and CA on the hub.
 	CopyClientConfig bool
 
@@ -71,7 +71,7 @@ func (c *Controller) Run(ctx context.Context) error {
 		}
 	}
 	var errs []error
-	if err := c.collectors.watch(c.CollectorLeases); err != nil {
+	if err := c.collectors.watch(c.CollectorLeases, c.Inventories); err != nil {
 		errs = append(errs, err)
 		cancel()
 	}
