@@ -16,8 +16,12 @@ import (
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/collector/access"
 	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
+
+// markRecheck is how long to wait for a cache that is behind.
+const markRecheck = time.Second
 
 var (
 	connected = metav1.Condition{Status: metav1.ConditionTrue, Reason: "Connected", Message: "The collector watches the cluster"}
@@ -32,6 +36,9 @@ func disconnected(problem *access.Problem) metav1.Condition {
 func (t *term) keep(ctx context.Context, clusterAccess *census.ClusterAccess, o *ownership) error {
 	name := clusterAccess.Namespace
 	if clusterAccess.Name != name {
+		if clusterAccess.DeletionTimestamp != nil {
+			return t.removeFinalizer(ctx, clusterAccess) // A copy of another ClusterAccess has one.
+		}
 		// A CRD's rules cannot see the namespace.
 		return t.report(ctx, clusterAccess, o, disconnected(access.Problemf(access.ReasonMisnamed,
 			"A ClusterAccess must have the name of its namespace, which is the cluster's; create it again as %s", keyOf(name))))
@@ -45,17 +52,22 @@ func (t *term) keep(ctx context.Context, clusterAccess *census.ClusterAccess, o 
 		return nil
 	}
 
-	updated := clusterAccess.DeepCopy()
 	if clusterAccess.DeletionTimestamp != nil {
-		if !o.stop() || err != nil {
+		// A hub object that refuses its mark must not hold up the deletion for ever.
+		if !o.stop() || kube.IsStale(err) {
 			return err
 		}
-		updated.Finalizers = slices.DeleteFunc(updated.Finalizers, func(f string) bool { return f == addon.CollectorFinalizer })
-		return t.write(ctx, clusterAccess, updated)
+		return t.removeFinalizer(ctx, clusterAccess)
 	}
-	if err != nil || !shown {
+	if err != nil {
 		return err
 	}
+	if !shown {
+		// The event that shows our own mark brings no sync.
+		t.queue.EnqueueAfter(keyOf(name), markRecheck)
+		return nil
+	}
+	updated := clusterAccess.DeepCopy()
 	if !slices.Contains(updated.Finalizers, addon.CollectorFinalizer) {
 		updated.Finalizers = append(updated.Finalizers, addon.CollectorFinalizer)
 		if err := t.write(ctx, clusterAccess, updated); err != nil {
@@ -68,6 +80,12 @@ func (t *term) keep(ctx context.Context, clusterAccess *census.ClusterAccess, o 
 		return err
 	}
 	return t.report(ctx, updated, o, *condition)
+}
+
+func (t *term) removeFinalizer(ctx context.Context, clusterAccess *census.ClusterAccess) error {
+	updated := clusterAccess.DeepCopy()
+	updated.Finalizers = slices.DeleteFunc(updated.Finalizers, func(f string) bool { return f == addon.CollectorFinalizer })
+	return t.write(ctx, clusterAccess, updated)
 }
 
 // supervise starts, updates or stops the session. It returns no condition while the outcome is open.
@@ -88,11 +106,17 @@ func (t *term) supervise(ctx context.Context, clusterAccess *census.ClusterAcces
 		return new(disconnected(problem)), nil
 	case o.session != nil && o.session.update(wanted):
 	case o.stop():
-		o.session = t.start(ctx, name, wanted, o.views)
+		o.session = t.start(ctx, name, wanted, o.views, hasFlooded(clusterAccess))
 	default:
 		return nil, nil
 	}
 	return o.session.condition.Load(), nil
+}
+
+// hasFlooded carries a cluster's record over a handover, which would otherwise call it connected until it floods again.
+func hasFlooded(clusterAccess *census.ClusterAccess) bool {
+	last := meta.FindStatusCondition(clusterAccess.Status.Conditions, census.ConditionConnected)
+	return last != nil && last.Reason == access.ReasonTooMuchData && last.ObservedGeneration == clusterAccess.Generation
 }
 
 func (t *term) plan(ctx context.Context, clusterAccess *census.ClusterAccess, o *ownership) (plan, *access.Problem, error) {

@@ -76,12 +76,12 @@ func (s signal) clear() {
 	}
 }
 
-func (t *term) start(ctx context.Context, cluster string, first plan, views views) *session {
+func (t *term) start(ctx context.Context, cluster string, first plan, views views, flooded bool) *session {
 	s := &session{term: t, views: views, cluster: cluster, nudged: make(signal, 1), doubted: make(signal, 1), reconfigured: make(signal, 1)}
 	s.plan.Store(&first)
 	ctx, s.cancel = context.WithCancel(klog.NewContext(ctx, klog.FromContext(ctx).WithValues("cluster", cluster)))
 	t.sessions.Go(func() {
-		s.run(ctx)
+		s.run(ctx, flooded)
 		s.ended.Store(true)
 		t.queue.Enqueue(keyOf(cluster))
 	})
@@ -123,9 +123,9 @@ func (s *session) tell(ctx context.Context, err error) {
 	}
 }
 
-func (s *session) run(ctx context.Context) {
+func (s *session) run(ctx context.Context, flooded bool) {
 	backoff := newBackoff(time.Minute)
-	for flooded := false; ; {
+	for {
 		began := time.Now()
 		err := s.try(ctx, flooded)
 		s.tell(ctx, err)
