@@ -24,6 +24,7 @@ type direct struct {
 }
 
 func (s *Source) runOwn(ctx context.Context, handler cache.ResourceEventHandler, changed func()) {
+	defer s.own.ledger.Release(ctx)
 	s.own.healthChanged = changed
 	patience := time.AfterFunc(Patience, func() {
 		if !s.synced.Load() {

@@ -18,6 +18,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/quota"
 )
 
 // Patience is how long a source may take to answer for the first time before it
@@ -55,6 +56,7 @@ type Informer struct {
 	cache.SharedIndexInformer
 	what        string
 	reconnected func()
+	ledger      quota.Ledger
 	// A Source that owns this informer runs it from these, and sets healthChanged.
 	listWatch     *cache.ListWatch
 	example       runtime.Object
@@ -69,7 +71,7 @@ type Informer struct {
 // New returns an informer. what names its objects in messages.
 func New[L runtime.Object](what string, client Client[L], example runtime.Object, options Options) *Informer {
 	i := &Informer{what: what, reconnected: options.Reconnected, example: example}
-	client = &chargedClient[L]{client: client}
+	client = &chargedClient[L]{client: client, ledger: &i.ledger}
 	narrow := func(list metav1.ListOptions) metav1.ListOptions {
 		if list.FieldSelector = options.Fields; options.Name != "" {
 			list.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, options.Name).String()

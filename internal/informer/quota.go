@@ -13,7 +13,7 @@ import (
 // chargedClient charges the quota in the context, if there is one, for what an informer is given.
 type chargedClient[L runtime.Object] struct {
 	client Client[L]
-	ledger quota.Ledger
+	ledger *quota.Ledger
 }
 
 func (c *chargedClient[L]) List(ctx context.Context, options metav1.ListOptions) (L, error) {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -119,6 +120,10 @@ func (l *Ledger) Watch(ctx context.Context, options metav1.ListOptions) (context
 		charged := watch.NewProxyWatcher(events)
 		go forward(source, events, charged.StopChan(), func(event watch.Event) error {
 			pending.Store(0)
+			if status, ok := event.Object.(*metav1.Status); ok {
+				// client-go would log the text: megabytes that nothing charges for, or an echo of the credentials.
+				status.Message = fmt.Sprint("the server ended the watch with code ", status.Code)
+			}
 			return l.note(q, event.Object, event.Type)
 		})
 		return charged
@@ -143,6 +148,13 @@ func forward(source watch.Interface, events chan<- watch.Event, stop <-chan stru
 				return
 			}
 		}
+	}
+}
+
+// Release gives back all that was charged, for an informer that ends before the quota does.
+func (l *Ledger) Release(ctx context.Context) {
+	if q, ok := ctx.Value(quotaKey{}).(*quota); ok {
+		l.reset(q)
 	}
 }
 

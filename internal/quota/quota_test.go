@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/goleak"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 )
@@ -67,6 +68,17 @@ func TestANewListReplacesTheLastAndPagesAddUp(t *testing.T) {
 	}
 	if err := ledger.List(ctx, metav1.ListOptions{Continue: "more"}, list); !errors.Is(err, ErrExceeded) {
 		t.Errorf("a second page gives %v", err)
+	}
+}
+
+func TestAnErrorEventLosesItsTextAndKeepsItsMeaning(t *testing.T) {
+	source := watch.NewFakeWithChanSize(1, false)
+	source.Error(&apierrors.NewResourceExpired("Bearer abc").ErrStatus)
+	_, charge := new(Ledger).Watch(tenObjects(t), metav1.ListOptions{})
+	events := charge(source)
+	defer events.Stop()
+	if err := apierrors.FromObject((<-events.ResultChan()).Object); !apierrors.IsResourceExpired(err) || strings.Contains(err.Error(), "abc") {
+		t.Errorf("got %v", err)
 	}
 }
 
