@@ -26,5 +26,6 @@ func NewCommand() *cobra.Command {
 		},
 	})
 	root.AddCommand(newInstallCommand(), newUninstallCommand())
+	root.AddCommand(newGardenerCommand())
 	return root
 }

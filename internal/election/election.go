@@ -1,0 +1,115 @@
+// Package election lets one replica of a program work at a time.
+package election
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/leaderelection"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"k8s.io/klog/v2"
+
+	"github.com/cluster-census/census/internal/kube"
+)
+
+const (
+	leaseDuration = 30 * time.Second
+	renewDeadline = 20 * time.Second
+	retryPeriod   = 2 * time.Second
+	// releaseTimeout keeps a server that does not answer from holding up shutdown.
+	releaseTimeout = 2 * time.Second
+)
+
+// Lease is what the replicas compete for.
+type Lease struct {
+	Client          kubernetes.Interface
+	Namespace, Name string
+	// Program and Server are for messages, such as "the manager" and "the hub".
+	Program, Server string
+}
+
+// Check finds what the election would retry for ever.
+func (l Lease) Check(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, kube.RequestTimeout)
+	defer cancel()
+	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: l.Name}}
+	_, err := l.Client.CoordinationV1().Leases(l.Namespace).Create(ctx, lease, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	switch {
+	case err == nil, apierrors.IsAlreadyExists(err):
+		return nil
+	case apierrors.IsNotFound(err):
+		return fmt.Errorf("the namespace %s does not exist on %s; create it, or name another with --namespace", l.Namespace, l.Server)
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("%s may not hold a Lease in namespace %s; set --namespace to the one that the chart was installed in", l.Program, l.Namespace)
+	}
+	return kube.Failed("reach the Leases in namespace "+l.Namespace, err)
+}
+
+// WhileLeading runs work once this process leads. The Lease is released only
+// after work has returned and every request of this term is cancelled;
+// client-go's ReleaseOnCancel does not wait for that.
+func (l Lease) WhileLeading(ctx context.Context, work func(context.Context) error) error {
+	host, err := os.Hostname()
+	if err != nil {
+		return fmt.Errorf("naming this replica: %w", err)
+	}
+	lock := &resourcelock.LeaseLock{
+		LeaseMeta:  metav1.ObjectMeta{Namespace: l.Namespace, Name: l.Name},
+		Client:     l.Client.CoordinationV1(),
+		LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
+	}
+	elected := make(chan context.Context, 1)
+	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
+		Lock: lock, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
+		Callbacks: leaderelection.LeaderCallbacks{
+			OnStartedLeading: func(term context.Context) { elected <- term },
+			OnStoppedLeading: func() {},
+		},
+	})
+	if err != nil {
+		return err
+	}
+
+	electing, stopElecting := context.WithCancel(ctx)
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		elector.Run(electing)
+	}()
+	defer func() {
+		stopElecting()
+		<-stopped
+		release(ctx, lock)
+	}()
+
+	select {
+	case <-ctx.Done():
+		return nil
+	case term := <-elected:
+		if err := work(term); err != nil || ctx.Err() != nil {
+			return err
+		}
+		return fmt.Errorf("lost the leadership: the Lease could not be renewed in time; check %s's API server", l.Server)
+	}
+}
+
+// release hands the Lease on at once if it is ours.
+func release(ctx context.Context, lock resourcelock.Interface) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	defer cancel()
+	record, _, err := lock.Get(ctx)
+	if err == nil && record.HolderIdentity == lock.Identity() {
+		record.HolderIdentity, record.LeaseDurationSeconds = "", 1
+		err = lock.Update(ctx, *record)
+	}
+	if err != nil {
+		klog.FromContext(ctx).Error(err, "The leadership was not released; it will expire")
+	}
+}

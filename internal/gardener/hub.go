@@ -1,0 +1,162 @@
+package gardener
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
+
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/store"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+const (
+	// hubSecret has one name in every cluster's namespace, so that the hub's role can name it.
+	hubSecret   = "census-gardener-token"
+	hubTokenKey = "token"
+)
+
+var (
+	managedClusterKind = store.Kind{Name: "ManagedCluster", Resource: schema.GroupVersion(clusterv1.GroupVersion).WithResource("managedclusters")}
+	clusterAccessKind  = store.Kind{Name: "ClusterAccess", Resource: census.SchemeGroupVersion.WithResource("clusteraccesses")}
+	namespaceKind      = store.Kind{Name: "Namespace", Resource: corev1.SchemeGroupVersion.WithResource("namespaces")}
+
+	hubAPIs = []kube.Requirement{
+		{Resource: managedClusterKind.Resource, Cure: "point --hub-kubeconfig at an Open Cluster Management hub"},
+		{Resource: clusterAccessKind.Resource, Cure: "install census there, with its collector"},
+	}
+)
+
+// managedCluster leaves out the status, which is large and not ours.
+type managedCluster struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		HubAcceptsClient bool `json:"hubAcceptsClient"`
+	} `json:"spec"`
+}
+
+// hub registers Shoots with OCM, for the collector to read.
+type hub struct {
+	clusterSet string
+	clusters   *store.Store[*managedCluster]
+	namespaces *store.Store[*corev1.Namespace]
+	accesses   *store.Store[*census.ClusterAccess]
+	secrets    *store.Store[*corev1.Secret]
+}
+
+func newHub(server store.Server, clusterSet string) *hub {
+	return &hub{
+		clusterSet: clusterSet,
+		// All are watched, as a ManagedCluster that someone else made is used too.
+		clusters:   store.New[*managedCluster](server, managedClusterKind, store.Scope{}),
+		namespaces: store.New[*corev1.Namespace](server, namespaceKind),
+		accesses:   store.New[*census.ClusterAccess](server, clusterAccessKind, store.Scope{Labels: store.Owned}),
+		secrets:    store.New[*corev1.Secret](server, store.Secrets, store.Scope{Name: hubSecret}),
+	}
+}
+
+func (h *hub) sources() []*informer.Source {
+	return slices.Concat(h.clusters.Sources(), h.accesses.Sources(), h.secrets.Sources())
+}
+
+// hubEntry is a Shoot as the hub should know it. What is nil stays as it is.
+type hubEntry struct {
+	footprint
+	labels     map[string]string
+	credential *credential
+}
+
+func (f footprint) hubRefs() (cluster, access, secret store.Ref) {
+	return f.in(""), f.in(f.Name), store.Ref{Namespace: f.Name, Name: hubSecret, Owner: f.Owner}
+}
+
+func (e hubEntry) fillCluster(cluster *managedCluster) {
+	if e.labels != nil {
+		store.SetLabels(&cluster.ObjectMeta, e.labels)
+	}
+}
+
+func (e hubEntry) fillSecret(secret *corev1.Secret) {
+	if e.credential != nil {
+		metav1.SetMetaDataLabel(&secret.ObjectMeta, census.LabelAccess, "true")
+		secret.Data = map[string][]byte{hubTokenKey: e.credential.token}
+	}
+}
+
+// fillAccess leaves the tunnel and the InventoryConfig to the hub's operator.
+func (e hubEntry) fillAccess(access *census.ClusterAccess) {
+	if e.credential != nil {
+		access.Spec.KubeconfigSecret = nil
+		access.Spec.Endpoint = &census.Endpoint{
+			URL: e.credential.server, CABundle: e.credential.ca, TokenSecret: census.SecretKey{Name: hubSecret, Key: hubTokenKey},
+		}
+	}
+}
+
+func (h *hub) register(ctx context.Context, entry hubEntry) error {
+	cluster, access, secret := entry.hubRefs()
+	// Someone else's ClusterAccess could send our token anywhere.
+	if err := h.accesses.CheckName(ctx, access); err != nil {
+		return err
+	}
+	_, err := h.clusters.Apply(ctx, cluster, func(cluster *managedCluster) {
+		entry.fillCluster(cluster)
+		// Only at first: the hub's operator may deny the cluster later, or move it.
+		if cluster.UID == "" {
+			cluster.Spec.HubAcceptsClient = true
+			if h.clusterSet != "" {
+				metav1.SetMetaDataLabel(&cluster.ObjectMeta, clusterv1beta2.ClusterSetLabel, h.clusterSet)
+			}
+		}
+	})
+	// A Shoot that has joined by hand keeps its ManagedCluster, which is neither changed nor deleted.
+	var conflict *store.ConflictError
+	if joined := errors.As(err, &conflict) && !conflict.OtherOwner; err != nil && !joined {
+		return err
+	}
+
+	if _, err = h.secrets.Apply(ctx, secret, entry.fillSecret); apierrors.IsNotFound(err) {
+		// OCM makes the namespace too, a moment later, and keeps it when the cluster goes.
+		if _, err := h.namespaces.Create(ctx, "", entry.Name, func(*corev1.Namespace) {}); err != nil && !apierrors.IsAlreadyExists(err) {
+			return err
+		}
+		_, err = h.secrets.Apply(ctx, secret, entry.fillSecret)
+	}
+	if err == nil {
+		_, err = h.accesses.Apply(ctx, access, entry.fillAccess)
+	}
+	return err
+}
+
+// refresh is register for what exists. It creates nothing.
+func (h *hub) refresh(ctx context.Context, entry hubEntry) error {
+	cluster, access, secret := entry.hubRefs()
+	if err := h.secrets.Update(ctx, secret, entry.fillSecret); err != nil {
+		return err
+	}
+	if err := h.accesses.Update(ctx, access, entry.fillAccess); err != nil {
+		return err
+	}
+	return h.clusters.Update(ctx, cluster, entry.fillCluster)
+}
+
+// unregister leaves finalizers to their controllers, which need nothing of the Shoot.
+func (h *hub) unregister(ctx context.Context, f footprint) error {
+	cluster, access, secret := f.hubRefs()
+	if err := withoutWaiting(h.accesses.Delete(ctx, access)); err != nil {
+		return err
+	}
+	if err := withoutWaiting(h.secrets.Delete(ctx, secret)); err != nil {
+		return err
+	}
+	return withoutWaiting(h.clusters.Delete(ctx, cluster))
+}

@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+
+	"github.com/cluster-census/census/internal/kube"
+)
+
+// Connect returns a server. It makes no request.
+func Connect(name string, config *rest.Config, timeout time.Duration) (Server, error) {
+	config = rest.CopyConfig(config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &breaker{next: next} })
+	client, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return Server{}, fmt.Errorf("creating the client of %s: %w", name, err)
+	}
+	return Server{Name: name, Client: client, Timeout: timeout}, nil
+}
+
+// breaker lets only one request at a time wait for a server that has stopped
+// answering. Otherwise it would hold every worker, and with them the work for other servers.
+type breaker struct {
+	next    http.RoundTripper
+	silent  atomic.Bool
+	probing sync.Mutex
+}
+
+func (b *breaker) RoundTrip(request *http.Request) (*http.Response, error) {
+	// Informers set no deadline, and hold no worker.
+	if _, bounded := request.Context().Deadline(); !bounded {
+		return b.next.RoundTrip(request)
+	}
+	if b.silent.Load() {
+		if !b.probing.TryLock() {
+			if request.Body != nil {
+				_ = request.Body.Close() // It is in memory.
+			}
+			return nil, kube.ErrNoAnswer
+		}
+		defer b.probing.Unlock()
+	}
+	response, err := b.next.RoundTrip(request)
+	b.silent.Store(errors.Is(err, context.DeadlineExceeded) || utilnet.IsTimeout(err))
+	return response, err
+}
