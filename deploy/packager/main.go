@@ -1,4 +1,4 @@
-// Command packager writes a release's chart archive and plain manifests. Both
+// Command packager writes a release's chart archives and plain manifests. All
 // carry the version that is stamped into this program.
 package main
 
@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -18,7 +20,11 @@ import (
 	"github.com/cluster-census/census/internal/version"
 )
 
-const clusterInfoFile = "managedclusterinfo-crd.yaml"
+const (
+	clusterInfoFile = "managedclusterinfo-crd.yaml"
+	// extensionChart is a path from the repository's root.
+	extensionChart = "deploy/charts/census-gardener-extension"
+)
 
 var advice = map[string]string{clusterInfoFile: `# Other products install this CRD too. Use only: kubectl apply --server-side --field-manager=census
 # A conflict means that the hub has theirs, which census works with: do not force it.
@@ -28,7 +34,7 @@ func main() {
 	dir := flag.String("out", "dist", "folder to write to")
 	repository := flag.String("image", "registry.example.com/census", "the manifests' image, without a tag")
 	flag.Parse()
-	err := writeChart(*dir)
+	err := writeCharts(*dir)
 	if err == nil {
 		err = writeManifests(*dir, *repository)
 	}
@@ -38,14 +44,22 @@ func main() {
 	}
 }
 
-func writeChart(dir string) error {
-	chart, err := install.Chart()
+func writeCharts(dir string) error {
+	hub, err := install.Chart()
 	if err != nil {
 		return err
 	}
-	chart.Metadata.Version = strings.TrimPrefix(version.String(), "v")
-	_, err = chartutil.Save(chart, dir)
-	return err
+	extension, err := loader.LoadDir(extensionChart)
+	if err != nil {
+		return err
+	}
+	for _, c := range []*chart.Chart{hub, extension} {
+		c.Metadata.Version, c.Metadata.AppVersion = strings.TrimPrefix(version.String(), "v"), version.String()
+		if _, err := chartutil.Save(c, dir); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeManifests keeps the CRDs apart, so that kubectl delete -f census.yaml deletes

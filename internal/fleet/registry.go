@@ -60,10 +60,7 @@ type Registry struct {
 
 // NewRegistry returns a registry that watches what census made in those namespaces.
 func NewRegistry(server store.Server, namespaces []string) *Registry {
-	var scopes []store.Scope
-	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(namespaces))) {
-		scopes = append(scopes, store.Scope{Namespace: namespace, Labels: store.Owned})
-	}
+	scopes := store.InNamespaces(namespaces, store.Owned)
 	return &Registry{
 		clusters: store.New[*Cluster](server, Clusters, scopes...),
 		secrets:  store.New[*corev1.Secret](server, store.Secrets, scopes...),

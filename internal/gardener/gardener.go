@@ -78,7 +78,7 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	lease := election.Lease{Client: client, Namespace: options.Namespace, Name: "census-extension-" + options.Type, Program: "the extension", Server: seed.Name}
+	lease := election.Lease{Client: client, Namespace: options.Namespace, Name: "gardener-extension-" + options.Type + "-leader", Program: "the extension", Server: seed.Name}
 	if err = r.preflight(ctx, lease); err == nil {
 		err = lease.WhileLeading(ctx, func(ctx context.Context) error {
 			r.lead(ctx, seed)

@@ -27,6 +27,8 @@ func Connect(name string, config *rest.Config, timeout time.Duration) (Server, e
 	return Server{Name: name, Client: client, Timeout: timeout}, nil
 }
 
+var errDropped = errors.New("the server dropped the connection")
+
 // breaker lets only one request at a time wait for a server that has stopped
 // answering. Otherwise it would hold every worker, and with them the work for other servers.
 type breaker struct {
@@ -51,5 +53,9 @@ func (b *breaker) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := b.next.RoundTrip(request)
 	b.silent.Store(errors.Is(err, context.DeadlineExceeded) || utilnet.IsTimeout(err))
+	// client-go would repeat such a request for ten seconds. The caller's queue can do that without a worker.
+	if utilnet.IsProbableEOF(err) || utilnet.IsConnectionReset(err) {
+		return nil, errDropped
+	}
 	return response, err
 }

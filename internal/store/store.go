@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"path"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -41,6 +42,14 @@ var Secrets = Kind{Name: "Secret", Resource: schema.GroupVersionResource{Version
 // Scope is a part of a kind's objects to keep in a cache. An empty field matches all.
 type Scope struct {
 	Namespace, Name, Labels string
+}
+
+// InNamespaces returns a scope for each namespace, as Roles allow no watch of them all.
+func InNamespaces(namespaces []string, labels string) (scopes []Scope) {
+	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(namespaces))) {
+		scopes = append(scopes, Scope{Namespace: namespace, Labels: labels})
+	}
+	return scopes
 }
 
 type watch struct {

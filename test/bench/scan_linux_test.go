@@ -1,4 +1,4 @@
-// Package bench measures the built census program. It needs no API server.
+// Package bench measures the built census program.
 package bench
 
 import (

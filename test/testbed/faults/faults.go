@@ -19,6 +19,8 @@ const (
 	Hang = -1
 	// Drop closes the connection.
 	Drop = -2
+	// NoRoute is the 404 page of a proxy, which knows nothing of the object.
+	NoRoute = -3
 )
 
 // A Rule returns the status to answer with, or 0 to let the request through.
@@ -95,6 +97,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return t.next.RoundTrip(request)
 	case Drop:
 		return nil, io.EOF
+	case NoRoute:
+		return &http.Response{StatusCode: http.StatusNotFound, Request: request, Body: io.NopCloser(strings.NewReader("no route")), Header: http.Header{"Content-Type": {"text/plain"}}}, nil
 	case Hang:
 		<-request.Context().Done()
 		return nil, request.Context().Err()
