@@ -19,6 +19,7 @@ import (
 type managerFlags struct {
 	kubeconfig, namespace, agentImage string
 	copyClientConfig                  bool
+	fleetFacts                        fleetFactsFlags
 	qps                               float32
 	selfManagement                    bool
 	selfClusterName, selfKubeconfig   string
@@ -41,6 +42,7 @@ func newManagerCommand() *cobra.Command {
 	flags.StringVar(&f.namespace, "namespace", kube.PodNamespace("default"), "namespace of the leader election's Lease")
 	flags.StringVar(&f.agentImage, "agent-image", "census:"+strings.ReplaceAll(version.String(), "+", "_"), "image of the agents")
 	flags.BoolVar(&f.copyClientConfig, "copy-client-config", false, "copy the API URL and CA that an OpenShift spoke reports into its ManagedCluster")
+	f.fleetFacts.add(flags)
 	flags.Float32Var(&f.qps, "kube-api-qps", manager.DefaultQPS, "requests a second to each of the hub's API groups")
 	flags.BoolVar(&f.selfManagement, "self-management", false, "run the agent in this process for the cluster that the hub runs on")
 	flags.StringVar(&f.selfClusterName, "self-management-cluster-name", "local-cluster", "name of that cluster's ManagedCluster")
@@ -79,6 +81,9 @@ func (f *managerFlags) run(ctx context.Context, flags *pflag.FlagSet) error {
 	}
 	hub.QPS, hub.Burst = f.qps, int(2*f.qps)
 	options := manager.Options{Hub: hub, Namespace: f.namespace, AgentImage: f.agentImage, CopyClientConfig: f.copyClientConfig}
+	if options.FleetFacts, err = f.fleetFacts.options(flags); err != nil {
+		return err
+	}
 	if f.selfManagement {
 		options.SelfManagement = &manager.SelfManagement{ClusterName: f.selfClusterName, Spoke: hub}
 	}

@@ -13,9 +13,11 @@ import (
 	"open-cluster-management.io/addon-framework/pkg/addonmanager"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/election"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/manager/delivery"
+	"github.com/cluster-census/census/internal/manager/fleetfacts"
 	"github.com/cluster-census/census/internal/manager/hubobjects"
 )
 
@@ -31,6 +33,8 @@ type Options struct {
 	CopyClientConfig bool
 	// SelfManagement is nil when the manager runs no agent of its own.
 	SelfManagement *SelfManagement
+	// FleetFacts has no effect without its Fleet.
+	FleetFacts fleetfacts.Options
 }
 
 // SelfManagement names the cluster that the hub runs on.
@@ -47,10 +51,11 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	if err := preflight(ctx, clients, options); err != nil || ctx.Err() != nil {
+	lease := election.Lease{Client: clients.kube, Namespace: options.Namespace, Name: "census-manager", Program: "the manager", Server: "the hub"}
+	if err := preflight(ctx, lease, options); err != nil || ctx.Err() != nil {
 		return unlessStopped(ctx, err)
 	}
-	return whileLeading(ctx, clients.kube, options.Namespace, func(ctx context.Context) error {
+	return lease.WhileLeading(ctx, func(ctx context.Context) error {
 		return unlessStopped(ctx, lead(ctx, clients, options))
 	})
 }
@@ -88,6 +93,9 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 		group.Go(func() error { return hubObjects.Run(ctx) })
 		if options.SelfManagement != nil {
 			group.Go(func() error { return manageSelf(ctx, addOn, caches, options) })
+		}
+		if options.FleetFacts.Fleet != nil {
+			group.Go(func() error { return fleetfacts.Run(ctx, caches.inventories, options.FleetFacts) })
 		}
 		klog.FromContext(ctx).Info("Manager started")
 		return nil

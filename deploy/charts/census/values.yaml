@@ -75,6 +75,13 @@ clusterInfoCRD: Auto
 # Whatever dials those clusters from the hub then trusts what the spoke said.
 copyClientConfig: false
 
+# Copy detected facts to the labels of Rancher Fleet's Clusters.
+fleetFacts:
+  # A Secret in the release's namespace whose key "kubeconfig" reaches Fleet's manager. This turns it on.
+  kubeconfigSecret: ""
+  namespaces: [fleet-default]
+  facts: [product, platform, region, kube-minor, gpu-model]
+
 # Run the agent inside the manager for the cluster that the hub runs on.
 selfManagement:
   enabled: false

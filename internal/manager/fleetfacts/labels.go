@@ -35,8 +35,9 @@ func setLabels(cluster *metav1.ObjectMeta, status *census.ClusterInventoryStatus
 		known[fact.Name] = fact
 	}
 	// A count of none is an answer, and the agent gives it only after its settling time.
+	// A cluster with no nodes, such as a hibernating Shoot, says nothing of its GPUs.
 	count := known[facts.ClaimGPUCount]
-	noGPUs := count.Value == "0" && count.Retained == ""
+	noGPUs := count.Value == "0" && count.Retained == "" && status.Nodes != nil && status.Nodes.Total > 0
 
 	for _, name := range names {
 		switch value := known[claims[name]].Value; {

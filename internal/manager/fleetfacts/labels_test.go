@@ -31,12 +31,16 @@ func TestSetLabels(t *testing.T) {
 		"missing":               {metav1.ConditionTrue, nil, labels("old", "A100")},
 		"not a label":           {metav1.ConditionTrue, []census.Fact{{Name: facts.ClaimRegion, Value: "a,b"}}, labels("old", "A100")},
 		"not asked for":         {metav1.ConditionTrue, []census.Fact{{Name: facts.ClaimProduct, Value: "EKS"}, {Name: "admin", Value: "true"}}, labels("old", "A100")},
+		"no nodes":              {metav1.ConditionTrue, []census.Fact{noGPUs}, labels("old", "A100")},
 		"the GPUs are gone":     {metav1.ConditionTrue, []census.Fact{noGPUs}, labels("old", "")},
 		"the model is settling": {metav1.ConditionTrue, []census.Fact{noGPUs, {Name: facts.ClaimGPUModel, Value: "A100"}}, labels("old", "A100")},
 		"the count is old":      {metav1.ConditionTrue, []census.Fact{{Name: facts.ClaimGPUCount, Value: "0", Retained: census.RetainedUnknown}}, labels("old", "A100")},
 	} {
 		cluster := &metav1.ObjectMeta{Labels: labels("old", "A100")}
 		status := &census.ClusterInventoryStatus{Facts: c.facts, Conditions: []metav1.Condition{{Type: census.ConditionCurrent, Status: c.current}}}
+		if name != "no nodes" {
+			status.Nodes = &census.NodeCounts{Total: 1}
+		}
 		setLabels(cluster, status, []string{"region", gpuModel})
 		if diff := cmp.Diff(c.want, cluster.Labels); diff != "" {
 			t.Errorf("%s: %s", name, diff)

@@ -1,5 +1,9 @@
 {{- $self := .Values.selfManagement }}
 {{- $selfSecret := and $self.enabled $self.kubeconfigSecret }}
+{{- $fleetSecret := (.Values.fleetFacts).kubeconfigSecret }}
+{{- $kubeconfigs := dict }}
+{{- with $selfSecret }}{{ $_ := set $kubeconfigs "self" . }}{{ end }}
+{{- with $fleetSecret }}{{ $_ := set $kubeconfigs "fleet" . }}{{ end }}
 {{- $metrics := include "census.servesMetrics" . }}
 apiVersion: v1
 kind: ServiceAccount
@@ -71,6 +75,11 @@ spec:
             {{- if $selfSecret }}
             - --self-management-kubeconfig=/var/run/self/kubeconfig
             {{- end }}
+            {{- if $fleetSecret }}
+            - --fleet-kubeconfig=/var/run/fleet/kubeconfig
+            - --fleet-namespace={{ join "," .Values.fleetFacts.namespaces }}
+            - --fleet-facts={{ join "," .Values.fleetFacts.facts }}
+            {{- end }}
           ports:
             - name: health
               containerPort: 8081
@@ -93,15 +102,19 @@ spec:
             capabilities:
               drop: [ALL]
           terminationMessagePolicy: FallbackToLogsOnError
-      {{- if $selfSecret }}
+      {{- if $kubeconfigs }}
           volumeMounts:
-            - name: self-kubeconfig
-              mountPath: /var/run/self
+            {{- range $name, $_ := $kubeconfigs }}
+            - name: {{ $name }}-kubeconfig
+              mountPath: /var/run/{{ $name }}
               readOnly: true
+            {{- end }}
       volumes:
-        - name: self-kubeconfig
+        {{- range $name, $secret := $kubeconfigs }}
+        - name: {{ $name }}-kubeconfig
           secret:
-            secretName: {{ $self.kubeconfigSecret | quote }}
+            secretName: {{ $secret | quote }}
+        {{- end }}
       {{- end }}
 {{- if gt (int .Values.replicas) 1 }}
 ---
