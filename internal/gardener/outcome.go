@@ -70,6 +70,7 @@ func describe(errs []error) string {
 	return kube.Clip(strings.Join(lines, ". "))
 }
 
+// overdue starts the error that a long wait becomes.
 const overdue = "still "
 
 // report writes the outcome into a status, and leaves one alone that already says so.
@@ -78,7 +79,7 @@ const overdue = "still "
 func (o *outcome) report(e *extension, operation operationType, now time.Time, patience time.Duration) {
 	status, last := &e.Status, e.Status.LastOperation
 	wantedError := ""
-	switch waited := overdue + describe(o.waiting); {
+	switch {
 	case len(o.failed) > 0:
 		wantedError = describe(o.failed)
 	case len(o.stale) > 0:
@@ -95,7 +96,7 @@ func (o *outcome) report(e *extension, operation operationType, now time.Time, p
 		return
 	case last.State == stateProcessing && now.Sub(last.LastUpdateTime.Time) >= patience,
 		last.State == stateError && strings.HasPrefix(last.Description, overdue):
-		wantedError = waited
+		wantedError = overdue + describe(o.waiting)
 	default:
 		if last.State != stateProcessing {
 			e.start(operation, now)

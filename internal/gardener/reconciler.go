@@ -128,10 +128,11 @@ func (t *task) finish(ctx context.Context, operation operationType, remaining fo
 	}); err != nil {
 		return err
 	}
-	after := t.extension.Status.LastOperation
-	if after.State == stateProcessing {
-		t.queue.EnqueueAfter(t.extension.Namespace, max(time.Until(after.LastUpdateTime.Add(t.Patience)), time.Second))
-	} else if after.State != before.State || after.Description != before.Description {
+	// An event usually ends a wait sooner, but none marks the end of our patience.
+	if len(t.waiting) > 0 {
+		t.queue.EnqueueAfter(t.extension.Namespace, t.Patience/10)
+	}
+	if after := t.extension.Status.LastOperation; after.State != stateProcessing && (after.State != before.State || after.Description != before.Description) {
 		klog.FromContext(ctx).Info("Operation ended", "extension", klog.KObj(t.extension), "type", after.Type, "state", after.State, "description", after.Description)
 	}
 	return nil

@@ -49,12 +49,13 @@ func (t *task) addFromSeed(err error) {
 	t.add(err)
 }
 
-func (t *task) addFromTarget(err error) {
+func (t *task) addFromTarget(err error) (done bool) {
 	if t.TolerateOutages && isOutage(err) {
 		t.postponed = append(t.postponed, err)
 	} else {
 		t.add(err)
 	}
+	return err == nil
 }
 
 // register brings each target up to date whatever becomes of the other, and returns the footprint that remains.
@@ -74,23 +75,15 @@ func (t *task) register(ctx context.Context, wanted plan) footprint {
 	linked := ""
 	if t.hub != nil {
 		entry := hubEntry{footprint: state, labels: t.shoot.labels(), credential: t.credential(ctx, forInventory)}
-		if !mayCreate || entry.credential == nil {
-			t.addFromTarget(t.hub.refresh(ctx, entry))
-		} else if err := t.hub.register(ctx, entry); err != nil {
-			t.addFromTarget(err)
-		} else {
+		if mayCreate && entry.credential != nil && t.addFromTarget(t.hub.register(ctx, entry)) {
 			linked, targets = state.Name, append(targets, "the hub")
+		} else {
+			t.addFromTarget(t.hub.refresh(ctx, entry))
 		}
 	}
 	if t.fleet != nil {
 		entry := fleet.Registration{Ref: state.in(wanted.fleet.Namespace), Kubeconfig: t.kubeconfig(ctx), Labels: wanted.fleet.Labels, ManagedCluster: linked}
-		registered := false
-		if mayCreate && entry.Kubeconfig != nil && entry.Namespace != "" {
-			err := t.fleet.Register(ctx, entry)
-			t.addFromTarget(err)
-			registered = err == nil
-		}
-		if registered {
+		if mayCreate && entry.Kubeconfig != nil && entry.Namespace != "" && t.addFromTarget(t.fleet.Register(ctx, entry)) {
 			state.FleetNamespaces, targets = t.leaveOtherNamespaces(ctx, entry.Namespace), append(targets, "Fleet")
 		} else {
 			t.refreshFleet(ctx, entry)
@@ -116,15 +109,10 @@ func (t *task) refreshFleet(ctx context.Context, wanted fleet.Registration) {
 	}
 }
 
-func (t *task) leaveOtherNamespaces(ctx context.Context, current string) (remaining []string) {
+func (t *task) leaveOtherNamespaces(ctx context.Context, current string) []string {
 	state := t.extension.Status.State
 	return slices.DeleteFunc(slices.Clone(state.FleetNamespaces), func(namespace string) bool {
-		if namespace == current {
-			return false
-		}
-		err := t.fleet.Unregister(ctx, state.in(namespace))
-		t.addFromTarget(err)
-		return err == nil
+		return namespace != current && t.addFromTarget(t.fleet.Unregister(ctx, state.in(namespace)))
 	})
 }
 

@@ -142,7 +142,7 @@ func (r *rig) crashDuring(furthest func() error) {
 func TestACrashAfterAnyWriteConverges(t *testing.T) {
 	r := newRig(t)
 	// The last of each group shows that the points reach past the end of its operation.
-	const points = 20
+	const points, removalPoints = 18, 14
 	group := func(prefix string) (shoots []shoot) {
 		for n := range points {
 			shoots = append(shoots, r.enable(fmt.Sprint(prefix, n+1)))
@@ -160,20 +160,22 @@ func TestACrashAfterAnyWriteConverges(t *testing.T) {
 		kept[n].AwaitReady("Registered")
 		expect.NoError(t, kept[n].hasCurrentTokens())
 		abandoned[n].awaitRemoved()
-		abandoned[n].Enable("reconcile", "")
 	}
 
-	migrated := abandoned
+	migrated := abandoned[:removalPoints]
+	for _, s := range migrated {
+		s.Enable("reconcile", "")
+	}
 	for _, s := range migrated {
 		s.AwaitReady("Registered")
 	}
 	stop()
-	for n := range points {
+	for n := range removalPoints {
 		kept[n].Delete()
 		migrated[n].Ask("migrate")
 	}
 	r.crashDuring(func() error {
-		return errors.Join(kept[points-1].gone(r.Seed, kept[points-1].ExtensionObject()), migrated[points-1].Extension().Ready())
+		return errors.Join(expect.Gone(t, r.Seed.Client, kept[removalPoints-1].ExtensionObject()), migrated[removalPoints-1].Extension().Ready())
 	})
 	r.start()
 	for n, s := range migrated {
