@@ -108,6 +108,7 @@ func (h *hub) register(ctx context.Context, entry hubEntry) error {
 	if err := h.accesses.CheckName(ctx, access); err != nil {
 		return err
 	}
+	_, known := h.clusters.Cached("", cluster.Name)
 	_, err := h.clusters.Apply(ctx, cluster, func(cluster *managedCluster) {
 		entry.fillCluster(cluster)
 		// Only at first: the hub's operator may deny the cluster later, or move it.
@@ -124,7 +125,10 @@ func (h *hub) register(ctx context.Context, entry hubEntry) error {
 		return err
 	}
 
-	if _, err = h.secrets.Apply(ctx, secret, entry.fillSecret); apierrors.IsNotFound(err) {
+	if known {
+		_, err = h.secrets.Apply(ctx, secret, entry.fillSecret)
+	}
+	if !known || apierrors.IsNotFound(err) {
 		// OCM makes the namespace too, a moment later, and keeps it when the cluster goes.
 		if _, err := h.namespaces.Create(ctx, "", entry.Name, func(*corev1.Namespace) {}); err != nil && !apierrors.IsAlreadyExists(err) {
 			return err
