@@ -36,13 +36,17 @@ func setLabels(cluster *metav1.ObjectMeta, status *census.ClusterInventoryStatus
 	}
 	// A count of none is an answer, and the agent gives it only after its settling time.
 	// A cluster with no nodes, such as a hibernating Shoot, says nothing of its GPUs.
+	// The count leaves out GPUs that are only cordoned, partitioned or without their device plugin.
 	count := known[facts.ClaimGPUCount]
-	noGPUs := count.Value == "0" && count.Retained == "" && status.Nodes != nil && status.Nodes.Total > 0
+	noGPUs := count.Value == "0" && count.Retained == "" && status.Nodes != nil && status.Nodes.Total > 0 &&
+		!slices.ContainsFunc(status.Accelerators, func(a census.Accelerator) bool { return a.Type == "GPU" })
 
 	for _, name := range names {
 		switch value := known[claims[name]].Value; {
 		case value == "" && name == gpuModel && noGPUs:
 			delete(cluster.Labels, fleet.LabelPrefix+name)
+		case value == facts.Other && cluster.Labels[fleet.LabelPrefix+name] != "":
+			// Other is the lack of a sign, and a new inventory does not remember the signs that there were.
 		case value != "" && len(validation.IsValidLabelValue(value)) == 0:
 			metav1.SetMetaDataLabel(cluster, fleet.LabelPrefix+name, value)
 		}

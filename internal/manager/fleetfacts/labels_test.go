@@ -47,3 +47,19 @@ func TestSetLabels(t *testing.T) {
 		}
 	}
 }
+
+func TestALackOfEvidenceChangesNoLabel(t *testing.T) {
+	cluster := &metav1.ObjectMeta{Labels: map[string]string{fleet.LabelPrefix + "platform": "AWS", fleet.LabelPrefix + gpuModel: "A100"}}
+	setLabels(cluster, &census.ClusterInventoryStatus{
+		Conditions: []metav1.Condition{{Type: census.ConditionCurrent, Status: metav1.ConditionTrue}},
+		Facts: []census.Fact{
+			{Name: facts.ClaimPlatform, Value: facts.Other}, {Name: facts.ClaimProduct, Value: facts.Other}, {Name: facts.ClaimGPUCount, Value: "0"},
+		},
+		Nodes:        &census.NodeCounts{Total: 1},
+		Accelerators: []census.Accelerator{{Type: "GPU", Model: "A100", Nodes: 1, Installed: 8}},
+	}, Names())
+	want := map[string]string{fleet.LabelPrefix + "platform": "AWS", fleet.LabelPrefix + gpuModel: "A100", fleet.LabelPrefix + "product": facts.Other}
+	if diff := cmp.Diff(want, cluster.Labels); diff != "" {
+		t.Error(diff)
+	}
+}
