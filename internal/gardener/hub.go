@@ -102,14 +102,15 @@ func (e hubEntry) fillAccess(access *census.ClusterAccess) {
 	}
 }
 
-func (h *hub) register(ctx context.Context, entry hubEntry) error {
+// register reports whether the ManagedCluster is the one that was made for this Shoot.
+func (h *hub) register(ctx context.Context, entry hubEntry) (ours bool, err error) {
 	cluster, access, secret := entry.hubRefs()
 	// Someone else's ClusterAccess could send our token anywhere.
 	if err := h.accesses.CheckName(ctx, access); err != nil {
-		return err
+		return false, err
 	}
 	_, known := h.clusters.Cached("", cluster.Name)
-	_, err := h.clusters.Apply(ctx, cluster, func(cluster *managedCluster) {
+	_, err = h.clusters.Apply(ctx, cluster, func(cluster *managedCluster) {
 		entry.fillCluster(cluster)
 		// Only at first: the hub's operator may deny the cluster later, or move it.
 		if cluster.UID == "" {
@@ -121,8 +122,9 @@ func (h *hub) register(ctx context.Context, entry hubEntry) error {
 	})
 	// A Shoot that has joined by hand keeps its ManagedCluster, which is neither changed nor deleted.
 	var conflict *store.ConflictError
-	if joined := errors.As(err, &conflict) && !conflict.OtherOwner; err != nil && !joined {
-		return err
+	joined := errors.As(err, &conflict) && !conflict.OtherOwner
+	if err != nil && !joined {
+		return false, err
 	}
 
 	if known {
@@ -131,14 +133,14 @@ func (h *hub) register(ctx context.Context, entry hubEntry) error {
 	if !known || apierrors.IsNotFound(err) {
 		// OCM makes the namespace too, a moment later, and keeps it when the cluster goes.
 		if _, err := h.namespaces.Create(ctx, "", entry.Name, func(*corev1.Namespace) {}); err != nil && !apierrors.IsAlreadyExists(err) {
-			return err
+			return false, err
 		}
 		_, err = h.secrets.Apply(ctx, secret, entry.fillSecret)
 	}
 	if err == nil {
 		_, err = h.accesses.Apply(ctx, access, entry.fillAccess)
 	}
-	return err
+	return err == nil && !joined, err
 }
 
 // refresh is register for what exists. It creates nothing.

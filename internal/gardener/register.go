@@ -75,8 +75,17 @@ func (t *task) register(ctx context.Context, wanted plan) footprint {
 	linked := ""
 	if t.hub != nil {
 		entry := hubEntry{footprint: state, labels: t.shoot.labels(), credential: t.credential(ctx, forInventory)}
-		if mayCreate && entry.credential != nil && t.addFromTarget(t.hub.register(ctx, entry)) {
-			linked, targets = state.Name, append(targets, "the hub")
+		registered := false
+		if mayCreate && entry.credential != nil {
+			ours, err := t.hub.register(ctx, entry)
+			registered = t.addFromTarget(err)
+			// A spoke that joins by itself chooses its name, so the name alone makes no link.
+			if ours {
+				linked = state.Name
+			}
+		}
+		if registered {
+			targets = append(targets, "the hub")
 		} else {
 			t.addFromTarget(t.hub.refresh(ctx, entry))
 		}

@@ -62,12 +62,12 @@ type Waiting string
 func (w Waiting) Error() string { return "waiting for " + string(w) }
 
 func (s *Store[T]) usable(ref Ref, object T) error {
-	what := s.describe(ref.Namespace, ref.Name)
-	if !ref.owns(object) {
-		return &ConflictError{what: what, OtherOwner: object.GetAnnotations()[annotationOwner] != ""}
-	}
+	// Whoever's it is, its name is about to be free.
 	if object.GetDeletionTimestamp() != nil {
 		return s.deletionOf(ref)
+	}
+	if !ref.owns(object) {
+		return &ConflictError{what: s.describe(ref.Namespace, ref.Name), OtherOwner: object.GetAnnotations()[annotationOwner] != ""}
 	}
 	return nil
 }
