@@ -29,12 +29,17 @@ func Connect(name string, config *rest.Config, timeout time.Duration) (Server, e
 
 var errDropped = errors.New("the server dropped the connection")
 
+// maxDeferrals is how many answers in a row may say "try again later" before that counts as an outage.
+const maxDeferrals = 32
+
 // breaker lets only one request at a time wait for a server that has stopped
 // answering. Otherwise it would hold every worker, and with them the work for other servers.
 type breaker struct {
 	next    http.RoundTripper
 	silent  atomic.Bool
 	probing sync.Mutex
+	// deferrals counts the latest answers that had a Retry-After.
+	deferrals atomic.Int64
 }
 
 func (b *breaker) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -56,6 +61,14 @@ func (b *breaker) RoundTrip(request *http.Request) (*http.Response, error) {
 	// client-go would repeat such a request for ten seconds. The caller's queue can do that without a worker.
 	if utilnet.IsProbableEOF(err) || utilnet.IsConnectionReset(err) {
 		return nil, errDropped
+	}
+	// It would also sleep ten times over a Retry-After, which is worth it only while other requests get through.
+	if err == nil {
+		if response.Header.Get("Retry-After") == "" {
+			b.deferrals.Store(0)
+		} else if b.deferrals.Add(1) > maxDeferrals {
+			response.Header.Del("Retry-After")
+		}
 	}
 	return response, err
 }

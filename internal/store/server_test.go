@@ -12,6 +12,37 @@ import (
 	"github.com/cluster-census/census/internal/kube"
 )
 
+type busyServer struct{ retryAfter string }
+
+func (s *busyServer) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{Header: http.Header{"Retry-After": {s.retryAfter}}, Body: http.NoBody}, nil
+}
+
+func TestAServerThatDefersEveryRequestHoldsNoWorker(t *testing.T) {
+	server := &busyServer{retryAfter: "5"}
+	b := &breaker{next: server}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+	defer cancel()
+	sleeps := func() bool {
+		response, err := b.RoundTrip(httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = response.Body.Close() }()
+		return response.Header.Get("Retry-After") != ""
+	}
+	for i := range maxDeferrals + 2 {
+		if got := sleeps(); got != (i < maxDeferrals) {
+			t.Fatalf("request %d sleeps: %t", i, got)
+		}
+	}
+	server.retryAfter = ""
+	sleeps()
+	if server.retryAfter = "5"; !sleeps() {
+		t.Error("after an answer, one deferral is still an outage")
+	}
+}
+
 type silentServer struct{ answers bool }
 
 func (s *silentServer) RoundTrip(request *http.Request) (*http.Response, error) {

@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"time"
@@ -207,7 +208,7 @@ func (s *Store[T]) Patch(ctx context.Context, old T, change func(T), subresource
 	ctx, cancel := context.WithTimeout(ctx, s.server.Timeout)
 	defer cancel()
 	stored, err := kube.Patch(ctx, patcher[T]{s.client(old.GetNamespace())}, old, updated, subresources...)
-	return stored, kube.Failed("update "+s.describe(old.GetNamespace(), old.GetName()), err)
+	return stored, kube.Failed("update "+s.describe(old.GetNamespace(), old.GetName()), s.withoutEcho(err))
 }
 
 type patcher[T metav1.Object] struct {
@@ -235,5 +236,19 @@ func (s *Store[T]) Create(ctx context.Context, namespace, name string, fill func
 	ctx, cancel := context.WithTimeout(ctx, s.server.Timeout)
 	defer cancel()
 	object, err = decode[T](s.client(namespace).Create(ctx, raw, metav1.CreateOptions{}))
-	return object, kube.Failed("create "+s.describe(namespace, name), err)
+	return object, kube.Failed("create "+s.describe(namespace, name), s.withoutEcho(err))
+}
+
+// withoutEcho drops the words with which a server refused a Secret. They are logged
+// as the cause, and a webhook or a proxy may quote the request in them.
+func (s *Store[T]) withoutEcho(err error) error {
+	var refusal *apierrors.StatusError
+	if s.kind != Secrets || !errors.As(err, &refusal) {
+		return err
+	}
+	status := metav1.Status{Code: refusal.Status().Code, Reason: refusal.Status().Reason, Message: "the answer is withheld, as it may quote the Secret"}
+	if apierrors.IsUnexpectedServerError(err) {
+		status.Details = &metav1.StatusDetails{Causes: []metav1.StatusCause{{Type: metav1.CauseTypeUnexpectedServerResponse}}}
+	}
+	return &apierrors.StatusError{ErrStatus: status}
 }
