@@ -16,7 +16,6 @@ import (
 	"github.com/cluster-census/census/internal/fleet"
 	"github.com/cluster-census/census/internal/gardener"
 	"github.com/cluster-census/census/internal/kube"
-	"github.com/cluster-census/census/internal/metrics"
 	"github.com/cluster-census/census/internal/process"
 )
 
@@ -28,8 +27,6 @@ type gardenerFlags struct {
 	kubeconfig, fleetKubeconfig, hubKubeconfig string
 	fleetLabels                                string
 	qps                                        float32
-	metricsAddress                             string
-	health                                     process.Health
 }
 
 func newGardenerCommand() *cobra.Command {
@@ -55,9 +52,7 @@ func newGardenerCommand() *cobra.Command {
 	flags.StringVar(&f.ClusterSet, "hub-cluster-set", "", "the ManagedClusterSet that new Shoots join (default: the hub's choice)")
 	flags.BoolVar(&f.TolerateOutages, "tolerate-outages", false, "let a Shoot's operations succeed while Fleet or the hub is down, and catch up later")
 	flags.Float32Var(&f.qps, "kube-api-qps", gardener.DefaultQPS, "requests a second to each of the seed, Fleet and the hub")
-	flags.StringVar(&f.metricsAddress, "metrics-address", "", "serve Prometheus /metrics on this address, such as :8080 (default off)")
-	f.health.AddFlag(flags)
-	process.AddVerbosityFlag(flags)
+	process.AsService(command)
 	return command
 }
 
@@ -114,16 +109,5 @@ func (f *gardenerFlags) run(ctx context.Context, flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
-
-	stopHealth, err := f.health.Serve(ctx)
-	if err != nil {
-		return err
-	}
-	defer stopHealth()
-	stopMetrics, err := process.Serve(ctx, "--metrics-address", f.metricsAddress, "GET /metrics", metrics.Handler())
-	if err != nil {
-		return err
-	}
-	defer stopMetrics()
 	return gardener.Run(ctx, f.Options)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/election"
+	"github.com/cluster-census/census/internal/fleetmetrics"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/manager/delivery"
@@ -35,6 +37,8 @@ type Options struct {
 	SelfManagement *SelfManagement
 	// FleetFacts has no effect without its Fleet.
 	FleetFacts fleetfacts.Options
+	// Metrics, if set, has the fleet's metrics while this process leads.
+	Metrics prometheus.Registerer
 }
 
 // SelfManagement names the cluster that the hub runs on.
@@ -51,7 +55,7 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	lease := election.Lease{Client: clients.kube, Namespace: options.Namespace, Name: "census-manager", Program: "the manager", Server: "the hub"}
+	lease := election.Lease{Client: clients.kube, Namespace: options.Namespace, Name: addon.Manager, Program: "the manager", Server: "the hub"}
 	if err := preflight(ctx, lease, options); err != nil || ctx.Err() != nil {
 		return unlessStopped(ctx, err)
 	}
@@ -78,6 +82,13 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 	group.Go(func() error {
 		if err := caches.waitForSync(ctx); err != nil {
 			return err
+		}
+		if options.Metrics != nil {
+			fleet := &fleetmetrics.Collector{Clusters: caches.clusters, Inventories: caches.inventories}
+			if err := options.Metrics.Register(fleet); err != nil {
+				return fmt.Errorf("registering the fleet's metrics: %w", err)
+			}
+			context.AfterFunc(ctx, func() { options.Metrics.Unregister(fleet) })
 		}
 		addOn := newAddOn(clients, caches, options)
 		if err := startAddOn(ctx, addOn, clients, caches, options); err != nil {
