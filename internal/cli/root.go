@@ -29,9 +29,8 @@ func NewCommand() *cobra.Command {
 			return err
 		},
 	})
-	root.AddCommand(newGetCommand(), newDescribeCommand(), newDoctorCommand())
+	root.AddCommand(newGetCommand(), newDescribeCommand(), newDoctorCommand(), newReportCommand())
 	root.AddCommand(newInstallCommand(), newUninstallCommand())
-	root.AddCommand(newReportCommand())
-	root.AddCommand(newCollectorCommand())
+	root.AddCommand(newCollectorCommand(), newGardenerCommand())
 	return root
 }
