@@ -5,7 +5,6 @@ package informer
 import (
 	"context"
 	"errors"
-	"reflect"
 	"sync"
 	"time"
 
@@ -24,7 +23,7 @@ import (
 // counts as unreadable.
 const Patience = 5 * time.Second
 
-// ErrPending is the state of a source that was asked less than Patience ago.
+// ErrPending is the state of a source that was asked less than Patience ago, or is taking in a new list.
 var ErrPending = errors.New("waiting for the first answer")
 
 // Client is the List and Watch methods of a typed client.
@@ -54,6 +53,10 @@ type Options struct {
 type Informer struct {
 	cache.SharedIndexInformer
 	what        string
+	example     runtime.Object
+	list        cache.ListWithContextFunc
+	watch       cache.WatchFuncWithContext
+	feed        *feed
 	reconnected func()
 	// healthChanged wakes the Source that runs this informer.
 	healthChanged chan struct{}
@@ -65,7 +68,7 @@ type Informer struct {
 
 // New returns an informer. what names its objects in messages.
 func New[L runtime.Object](what string, client Client[L], example runtime.Object, options Options) *Informer {
-	i := &Informer{what: what, reconnected: options.Reconnected, healthChanged: make(chan struct{}, 1)}
+	i := &Informer{what: what, example: example, reconnected: options.Reconnected, healthChanged: make(chan struct{}, 1)}
 	narrow := func(list metav1.ListOptions) metav1.ListOptions {
 		if list.FieldSelector = options.Fields; options.Name != "" {
 			list.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, options.Name).String()
@@ -77,39 +80,27 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 	if options.Shrink != nil {
 		options.Transform, indexers = options.Shrink, cache.Indexers{}
 	}
-	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, list metav1.ListOptions) (objects runtime.Object, err error) {
-			if options.Shrink != nil {
-				objects, err = listShrunk(ctx, client, narrow(list), options.Shrink)
-			} else {
-				objects, err = client.List(ctx, narrow(list))
-			}
-			i.noteFailure(ctx, err)
-			return objects, err
-		},
-		WatchFuncWithContext: func(ctx context.Context, list metav1.ListOptions) (watch.Interface, error) {
-			w, err := client.Watch(ctx, narrow(list))
-			// client-go turns a timeout or a closed connection into an empty watch.
-			if err == nil && reflect.TypeOf(w) == reflect.TypeOf(watch.NewEmptyWatch()) {
-				i.noteFailure(ctx, kube.ErrNoAnswer)
-				return w, nil
-			}
-			return w, i.noteWatch(ctx, list, err)
-		},
-	}, example, cache.SharedIndexInformerOptions{
+	if options.Transform == nil {
+		options.Transform = DropManagedFields
+	}
+	i.list = func(ctx context.Context, list metav1.ListOptions) (runtime.Object, error) {
+		if options.Shrink != nil {
+			return listShrunk(ctx, client, narrow(list), options.Shrink)
+		}
+		return client.List(ctx, narrow(list))
+	}
+	i.watch = func(ctx context.Context, list metav1.ListOptions) (watch.Interface, error) {
+		return client.Watch(ctx, narrow(list))
+	}
+	i.feed = newFeed(options.Transform)
+	// It is given no example, as a transform may change the type.
+	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(i.feed.listWatch(), nil, cache.SharedIndexInformerOptions{
 		ObjectDescription: what,
 		ResyncPeriod:      options.Resync,
 		Indexers:          indexers,
 	})
-
-	if options.Transform == nil {
-		options.Transform = DropManagedFields
-	}
-	// These fail only on an informer that has started.
-	_ = i.SetTransform(options.Transform)
-	_ = i.SetWatchErrorHandlerWithContext(func(ctx context.Context, _ *cache.Reflector, err error) {
-		klog.FromContext(ctx).V(2).Info("Watch failed", "source", what, "err", err)
-	})
+	// The feed fails only when it is stopped, and this only on an informer that has started.
+	_ = i.SetWatchErrorHandlerWithContext(func(context.Context, *cache.Reflector, error) {})
 	return i
 }
 
@@ -131,17 +122,7 @@ func (i *Informer) Err() error {
 	return i.err
 }
 
-func (i *Informer) noteWatch(ctx context.Context, options metav1.ListOptions, err error) error {
-	if err != nil && options.SendInitialEvents != nil {
-		// A plain list follows and gives the verdict. The error's type is hidden
-		// because for some the reflector would sleep through cancellation.
-		return errors.New(err.Error())
-	}
-	if err != nil {
-		i.noteFailure(ctx, err)
-		return err
-	}
-
+func (i *Informer) noteWatch(ctx context.Context, options metav1.ListOptions) {
 	i.mu.Lock()
 	recovered := i.err != nil
 	brokeOff := time.Until(i.watchEnds) > Patience
@@ -158,11 +139,10 @@ func (i *Informer) noteWatch(ctx context.Context, options metav1.ListOptions, er
 		i.reconnected()
 	}
 	i.wake()
-	return nil
 }
 
 func (i *Informer) noteFailure(ctx context.Context, cause error) {
-	// The reflector answers an expired resource version with a fresh list.
+	// An expired resource version only calls for a fresh list.
 	if cause == nil || ctx.Err() != nil || apierrors.IsResourceExpired(cause) || apierrors.IsGone(cause) {
 		return
 	}

@@ -45,6 +45,8 @@ func (s *Source) Err() error {
 	switch {
 	case s.own != nil && s.own.Err() != nil:
 		return s.own.Err()
+	case s.own != nil && s.own.feed.lastOfList.Load() != nil:
+		// Part of one list and part of another is a state that never was.
 	case s.synced.Load():
 		return nil
 	case s.overdue.Load():
@@ -55,6 +57,9 @@ func (s *Source) Err() error {
 
 // Run feeds the handler until ctx ends, and calls changed when Err may have changed.
 func (s *Source) Run(ctx context.Context, handler cache.ResourceEventHandler, changed func()) {
+	if s.own != nil {
+		handler = s.own.wakeAfterList(handler)
+	}
 	registration, err := s.informer.AddEventHandler(withoutTombstones{handler})
 	if err != nil {
 		klog.FromContext(ctx).Error(err, "The informer has stopped", "source", s.what)
@@ -95,6 +100,20 @@ func (s *Source) Run(ctx context.Context, handler cache.ResourceEventHandler, ch
 		case <-healthChanged:
 		}
 		changed()
+	}
+}
+
+// wakeAfterList tells the source when its handler has caught up with a new list.
+func (i *Informer) wakeAfterList(handler cache.ResourceEventHandler) cache.ResourceEventHandler {
+	handled := func(object any) {
+		if i.feed.endsList(object) {
+			i.wake()
+		}
+	}
+	return cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc:    func(object any, initial bool) { handler.OnAdd(object, initial); handled(object) },
+		UpdateFunc: func(old, object any) { handler.OnUpdate(old, object); handled(object) },
+		DeleteFunc: func(object any) { handler.OnDelete(object); handled(object) },
 	}
 }
 

@@ -83,10 +83,9 @@ func (s *nodeSet) set(name string, record *facts.Node) bool {
 }
 
 func (s *nodeSet) read() (facts.Read[[]*facts.Node], int) {
-	err := s.source.Err()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err != nil {
+	if err := s.source.Err(); err != nil {
 		return facts.Read[[]*facts.Node]{Err: err}, s.changes
 	}
 	if s.sorted == nil {

@@ -61,6 +61,9 @@ func (w *claimWriter) sync(ctx context.Context, _ string) error {
 		return nil
 	}
 	existing, err := w.claims()
+	if errors.Is(err, informer.ErrPending) {
+		return nil // A new report follows.
+	}
 	if err != nil {
 		w.setOutcome(claimOutcome{failures: []string{err.Error()}})
 		return nil //nolint:nilerr // The informer retries, and its recovery brings a sync.

@@ -1,0 +1,128 @@
+package informer
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
+
+	"github.com/cluster-census/census/internal/kube"
+)
+
+const (
+	// The pause between two readings doubles from minRetry to maxRetry, and jitter adds up to half.
+	minRetry = 500 * time.Millisecond
+	maxRetry = 10 * time.Second
+	// steadyTime is how long a reading must last for the pause to start from minRetry again.
+	steadyTime  = time.Minute
+	listTimeout = 3 * time.Minute
+)
+
+// Run is RunWithContext.
+func (i *Informer) Run(stop <-chan struct{}) { i.RunWithContext(wait.ContextForChannel(stop)) }
+
+// RunWithContext keeps the cache until ctx ends.
+func (i *Informer) RunWithContext(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { i.SharedIndexInformer.RunWithContext(ctx) })
+
+	i.feed.stopped = ctx.Done()
+	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
+		began := time.Now()
+		err := (&reading{Informer: i}).run(ctx)
+		klog.FromContext(ctx).V(2).Info("Watch ended", "source", i.what, "err", err)
+		if time.Since(began) > steadyTime {
+			pause = minRetry
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait.Jitter(pause, 0.5)):
+		}
+	}
+}
+
+// reading is a list and the watches that follow it. It ends with the first one
+// that cannot be resumed at once: a server that was away may come back from a
+// backup, and would then accept our resource version and send nothing.
+type reading struct {
+	*Informer
+	// streamed is set while a watch is bringing the list.
+	streamed *metav1.ListOptions
+	// endWatch is nil until a watch has been established.
+	endWatch context.CancelFunc
+}
+
+func (r *reading) run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	relist := r.feed.known != nil
+	r.feed.listed = func() {
+		if r.streamed != nil {
+			r.noteWatch(ctx, *r.streamed)
+		}
+	}
+	return cache.NewReflectorWithOptions(&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			if r.streamed = nil; relist {
+				options.ResourceVersion = "" // "0" could be older than the cache.
+			}
+			limited, cancel := context.WithTimeout(ctx, listTimeout)
+			defer cancel()
+			objects, err := r.list(limited, options)
+			r.noteFailure(ctx, err)
+			return objects, err
+		},
+		WatchFuncWithContext: r.startWatch,
+	}, r.example, r.feed, cache.ReflectorOptions{Name: r.what, TypeDescription: r.what}).ListAndWatchWithContext(ctx)
+}
+
+func (r *reading) startWatch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	w, err := r.watchInTime(ctx, options)
+	switch streams := options.SendInitialEvents != nil; {
+	case err == nil && streams:
+		r.streamed = &options
+	case err == nil:
+		r.noteWatch(ctx, options)
+	case !streams: // Otherwise a plain list follows and gives the verdict.
+		r.noteFailure(ctx, err)
+	}
+	if err != nil {
+		// The error's type is hidden because for some the reflector would try again by itself.
+		return nil, errors.New(err.Error())
+	}
+	return w, nil
+}
+
+func (r *reading) watchInTime(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	limit := kube.RequestTimeout
+	if r.endWatch != nil {
+		r.endWatch()
+		limit = Patience
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	timer := time.AfterFunc(limit, cancel)
+	w, err := r.watch(ctx, options)
+	// client-go turns a timeout or a closed connection into an empty watch.
+	if late := !timer.Stop(); late || reflect.TypeOf(w) == reflect.TypeOf(watch.NewEmptyWatch()) {
+		if err == nil {
+			w.Stop()
+		}
+		err = kube.ErrNoAnswer
+	}
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	r.endWatch = cancel
+	return w, nil
+}
