@@ -41,3 +41,9 @@ func Unmarshal[T any](data []byte, into *T) error {
 	*into = *new(T)
 	return json.Unmarshal(data, into)
 }
+
+// Field is a struct field that is decoded with Unmarshal.
+type Field[T any] struct{ Value T }
+
+// UnmarshalJSON leaves out what does not decode.
+func (f *Field[T]) UnmarshalJSON(data []byte) error { return Unmarshal(data, &f.Value) }

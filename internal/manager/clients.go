@@ -12,6 +12,7 @@ import (
 	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned"
 	workclient "open-cluster-management.io/api/client/work/clientset/versioned"
 
+	"github.com/cluster-census/census/internal/ocmclient"
 	"github.com/cluster-census/census/pkg/client/clientset"
 )
 
@@ -34,9 +35,9 @@ func newClients(config *rest.Config) (*clients, error) {
 	var c clients
 	var errs [7]error
 	c.kube, errs[0] = kubernetes.NewForConfigAndClient(config, client)
-	c.addon, errs[1] = addonclient.NewForConfigAndClient(config, client)
-	c.cluster, errs[2] = clusterclient.NewForConfigAndClient(config, client)
-	c.work, errs[3] = workclient.NewForConfigAndClient(config, client)
+	c.addon, errs[1] = ocmclient.AddOns(config, client)
+	c.cluster, errs[2] = ocmclient.Clusters(config, client)
+	c.work, errs[3] = ocmclient.Works(config, client)
 	c.census, errs[4] = clientset.NewForConfigAndClient(config, client)
 	c.dynamic, errs[5] = dynamic.NewForConfigAndClient(config, client)
 	c.metadata, errs[6] = metadata.NewForConfigAndClient(config, client)

@@ -61,7 +61,7 @@ func Start(ctx context.Context, values ...string) (*Bed, error) {
 }
 
 func (b *Bed) startHub(ctx context.Context, values []string) (err error) {
-	if b.Binaries, err = censusBinaries(ctx, b.Plane.Dir); err != nil {
+	if b.Binaries, err = CensusBinaries(ctx, b.Plane.Dir); err != nil {
 		return err
 	}
 	hub, err := b.Plane.NewCluster(ctx, controlplane.Options{Name: "hub"})
@@ -115,8 +115,8 @@ func HostedOn(hosting *Cluster) JoinOption {
 	return func(k *standin.Klusterlet) { k.Hosting = hosting.Cluster }
 }
 
-// censusBinaries builds the programs, unless CENSUS_BIN names their folder.
-func censusBinaries(ctx context.Context, scratch string) (string, error) {
+// CensusBinaries builds the programs, unless CENSUS_BIN names their folder.
+func CensusBinaries(ctx context.Context, scratch string) (string, error) {
 	if dir := os.Getenv("CENSUS_BIN"); dir != "" {
 		return dir, nil
 	}
@@ -191,12 +191,18 @@ func (b *Bed) Explain(err error) error {
 	return err
 }
 
-// Stop ends every process and removes every file.
-func (b *Bed) Stop() error {
+// StopStandIns ends OCM, the kubelets and their pods. The API servers stay.
+func (b *Bed) StopStandIns() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, l := range slices.Backward(b.loops) {
 		l.Stop()
 	}
+	b.loops = nil
+}
+
+// Stop ends every process and removes every file.
+func (b *Bed) Stop() error {
+	b.StopStandIns()
 	return b.Plane.Stop()
 }
