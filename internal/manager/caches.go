@@ -143,7 +143,7 @@ func share[C any, F ~func(C, time.Duration) cache.SharedIndexInformer, L runtime
 	what string, client informer.Client[L], example runtime.Object, options informer.Options,
 ) *informer.Informer {
 	shared := informer.New(what, client, example, options)
-	register(example, func(C, time.Duration) cache.SharedIndexInformer { return shared })
+	register(example, func(C, time.Duration) cache.SharedIndexInformer { return copying{shared} })
 	return shared
 }
 

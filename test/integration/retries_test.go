@@ -1,0 +1,40 @@
+package integration
+
+import (
+	"crypto/x509/pkix"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	certificatesv1 "k8s.io/api/certificates/v1"
+	addonagent "open-cluster-management.io/addon-framework/pkg/agent"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/test/testbed/expect"
+	"github.com/cluster-census/census/test/testbed/faults"
+	"github.com/cluster-census/census/test/testbed/standin"
+)
+
+func (h *ownHub) countWrites(part string) int {
+	return len(slices.DeleteFunc(h.link.Writes(), func(write string) bool { return !strings.Contains(write, part) }))
+}
+
+func TestAFailedApprovalIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	h := newOwnHub(t)
+	h.start()
+	view := h.addCluster()
+	csr, _, err := standin.NewCSR(view.Name, addon.Name, pkix.Name{
+		CommonName: addonagent.DefaultUser(view.Name, addon.Name, "census-agent"), Organization: addonagent.DefaultGroups(view.Name, addon.Name),
+	})
+	expect.NoError(t, err)
+
+	h.link.Break(faults.On("/approval", http.StatusInternalServerError))
+	expect.NoError(t, standin.SubmitCSR(t.Context(), h.Hub.Cluster, view.Name, csr))
+	expect.Eventually(t, func() error { return expect.True(h.countWrites("/approval") > 0, "no approval was tried") })
+	h.link.Heal()
+	expect.Eventually(t, func() error {
+		return expect.True(len(expect.Get[certificatesv1.CertificateSigningRequest](t, view.Hub, "", csr.Name).Status.Conditions) > 0, "not approved")
+	})
+}
