@@ -49,6 +49,11 @@ func New(name string, sync SyncFunc) *Controller {
 // Enqueue asks for a sync of the key.
 func (c *Controller) Enqueue(key string) { c.context.Queue().Add(key) }
 
+// EnqueueAfter is Enqueue with a delay.
+func (c *Controller) EnqueueAfter(key string, delay time.Duration) {
+	c.context.Queue().AddAfter(key, delay)
+}
+
 // Trigger asks for a sync of a controller that has only one key.
 func (c *Controller) Trigger() { c.Enqueue(factory.DefaultQueueKey) }
 

@@ -64,6 +64,7 @@ type Informer struct {
 	mu        sync.Mutex
 	err       error
 	watchEnds time.Time
+	handlers  []cache.ResourceEventHandler
 }
 
 // New returns an informer. what names its objects in messages.
@@ -166,7 +167,24 @@ func (i *Informer) wake() {
 
 // AddEventHandler adds a handler that is never given a tombstone.
 func (i *Informer) AddEventHandler(handler cache.ResourceEventHandler) (cache.ResourceEventHandlerRegistration, error) {
+	i.mu.Lock()
+	i.handlers = append(i.handlers, handler)
+	i.mu.Unlock()
 	return i.SharedIndexInformer.AddEventHandler(withoutTombstones{handler})
+}
+
+// Replay tells every handler that was ever added of a namespace's objects again, or with "" of those
+// that have none. The handlers must be safe for concurrent use, as those that only enqueue are.
+func (i *Informer) Replay(namespace string) {
+	i.mu.Lock()
+	handlers := i.handlers
+	i.mu.Unlock()
+	objects, _ := i.GetIndexer().ByIndex(cache.NamespaceIndex, namespace) // It fails only with Options.Shrink.
+	for _, object := range objects {
+		for _, handler := range handlers {
+			handler.OnAdd(object, false)
+		}
+	}
 }
 
 type withoutTombstones struct {

@@ -47,7 +47,7 @@ const (
 // in the factories in place of its own, whose tombstones would crash its filters.
 type caches struct {
 	clusters, addOns, managementAddOns, deploymentConfigs, infos, inventories, roleBindings *informer.Informer
-	inventoryConfigs                                                                        *informer.Informer
+	inventoryConfigs, csrs                                                                  *informer.Informer
 	// scores never syncs on a hub that lacks OCM's placement API, and census runs without it.
 	scores      *informer.Informer
 	workManager hubobjects.WorkManager
@@ -80,8 +80,8 @@ func newCaches(clients *clients) (*caches, error) {
 	c.deploymentConfigs = informer.New("AddOnDeploymentConfigs", clients.dynamic.Resource(utils.AddOnDeploymentConfigGVR), &unstructured.Unstructured{}, informer.Options{})
 	c.inventoryConfigs = informer.New("InventoryConfigs", clients.dynamic.Resource(addon.InventoryConfigs), &unstructured.Unstructured{}, informer.Options{})
 	c.scores = informer.New("AddOnPlacementScores", clients.cluster.ClusterV1alpha1().AddOnPlacementScores(everywhere), &clusterv1alpha1.AddOnPlacementScore{}, informer.Options{Name: addon.Name})
-	csrs := share(c.kubeFactory.InformerFor, "CertificateSigningRequests", clients.kube.CertificatesV1().CertificateSigningRequests(), &certificatesv1.CertificateSigningRequest{}, labeled)
-	c.all = []*informer.Informer{c.clusters, c.addOns, c.managementAddOns, c.deploymentConfigs, c.inventoryConfigs, c.scores, c.roleBindings, c.infos, c.inventories, works, csrs}
+	c.csrs = share(c.kubeFactory.InformerFor, "CertificateSigningRequests", clients.kube.CertificatesV1().CertificateSigningRequests(), &certificatesv1.CertificateSigningRequest{}, labeled)
+	c.all = []*informer.Informer{c.clusters, c.addOns, c.managementAddOns, c.deploymentConfigs, c.inventoryConfigs, c.scores, c.roleBindings, c.infos, c.inventories, works, c.csrs}
 
 	return c, errors.Join(
 		c.watchWorkManager(clients),

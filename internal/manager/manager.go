@@ -17,6 +17,7 @@ import (
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/manager/delivery"
 	"github.com/cluster-census/census/internal/manager/hubobjects"
+	"github.com/cluster-census/census/internal/ocmclient"
 )
 
 // DefaultQPS is high because each of addon-framework's controllers has a single worker.
@@ -74,8 +75,9 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 		if err := caches.waitForSync(ctx); err != nil {
 			return err
 		}
-		addOn := newAddOn(clients, caches, options)
-		if err := startAddOn(ctx, addOn, clients, caches, options); err != nil {
+		addOn, retries := newAddOn(clients, caches, options), newFrameworkRetries(caches)
+		group.Go(func() error { retries.Run(ctx, 1); return nil })
+		if err := startAddOn(ctx, addOn, caches, retries.watch(options.Hub)); err != nil {
 			return fmt.Errorf("starting the add-on controllers: %w", err)
 		}
 		hubObjects := &hubobjects.Controller{
@@ -111,12 +113,20 @@ func newAddOn(clients *clients, caches *caches, options Options) *delivery.AddOn
 }
 
 // startAddOn starts addon-framework's controllers, which end with ctx.
-func startAddOn(ctx context.Context, addOn *delivery.AddOn, clients *clients, caches *caches, options Options) error {
-	framework := addonmanager.NewBaseAddonManagerImpl(options.Hub)
+func startAddOn(ctx context.Context, addOn *delivery.AddOn, caches *caches, hub *rest.Config) error {
+	client, err := rest.HTTPClientFor(hub)
+	if err != nil {
+		return err
+	}
+	works, err := ocmclient.Works(hub, client)
+	if err != nil {
+		return err
+	}
+	framework := addonmanager.NewBaseAddonManagerImpl(hub)
 	if err := framework.AddAgent(addOn); err != nil {
 		return err
 	}
-	if err := framework.StartWithInformers(ctx, clients.work, caches.workFactory.Work().V1().ManifestWorks(),
+	if err := framework.StartWithInformers(ctx, works, caches.workFactory.Work().V1().ManifestWorks(),
 		caches.kubeFactory, caches.addonFactory, caches.clusterFactory, configFactory{caches: caches}); err != nil {
 		return err
 	}
@@ -128,7 +138,7 @@ func startAddOn(ctx context.Context, addOn *delivery.AddOn, clients *clients, ca
 	})); err != nil {
 		return err
 	}
-	_, err := caches.clusters.AddEventHandler(cache.ResourceEventHandlerFuncs{
+	_, err = caches.clusters.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc: func(object any) {
 			if cluster, ok := object.(metav1.Object); ok {
 				framework.Trigger(cluster.GetName(), addon.Name)

@@ -2,15 +2,18 @@ package integration
 
 import (
 	"crypto/x509/pkix"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 	addonagent "open-cluster-management.io/addon-framework/pkg/agent"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/expect"
 	"github.com/cluster-census/census/test/testbed/faults"
 	"github.com/cluster-census/census/test/testbed/standin"
@@ -37,4 +40,27 @@ func TestAFailedApprovalIsTriedAgain(t *testing.T) {
 	expect.Eventually(t, func() error {
 		return expect.True(len(expect.Get[certificatesv1.CertificateSigningRequest](t, view.Hub, "", csr.Name).Status.Conditions) > 0, "not approved")
 	})
+}
+
+func TestTheFrameworksBackoffIsBounded(t *testing.T) {
+	t.Parallel()
+	h := newOwnHub(t)
+	h.start()
+	view := h.addCluster()
+	h.link.Break(func(r *http.Request) int {
+		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/manifestworks") {
+			return http.StatusInternalServerError
+		}
+		return 0
+	})
+	expect.NoError(t, h.Hub.Client.Delete(t.Context(), view.Work()))
+	// Each failure doubles the framework's pause, and each event brings a failure: these take it to its 17 minutes.
+	expect.Eventually(t, func() error {
+		testbed.Patch(t, view.Hub, view.AddOn(), fmt.Sprintf(`{"metadata":{"annotations":{"touched":%q}}}`, time.Now()))
+		return expect.True(h.countWrites("/manifestworks") > 40, "too few failures")
+	})
+	// The queue keeps only the earliest pause, and once that is over the next is the longest.
+	expect.Quiet(t, 3*time.Second, func() int { return h.countWrites("/manifestworks") })
+	h.link.Heal()
+	expect.Eventually(t, func() error { return expect.True(view.Work().Name != "", "no ManifestWork") })
 }
