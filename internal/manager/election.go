@@ -17,8 +17,8 @@ import (
 
 const (
 	leaderLease   = "census-manager"
-	leaseDuration = 30 * time.Second
-	renewDeadline = 20 * time.Second
+	leaseDuration = 15 * time.Second
+	renewDeadline = 10 * time.Second
 	retryPeriod   = 2 * time.Second
 	// releaseTimeout keeps a hub that does not answer from holding up shutdown.
 	releaseTimeout = 2 * time.Second
