@@ -8,7 +8,7 @@ IMAGE ?= registry.example.com/census
 GENERATED := pkg/client pkg/apis/*/*/zz_generated.deepcopy.go deploy/crds deploy/charts/census/files/crds
 progress := test/tools/progress.sh
 
-.PHONY: build dist demo test test-ocm bench control-plane lint generate verify
+.PHONY: build dist demo test test-ocm soak bench control-plane lint generate verify
 
 build: ## bin/census and bin/census-agent
 	@$(progress) "Building census" go build -o bin/ \
@@ -29,6 +29,14 @@ test-ocm: build control-plane ## The end-to-end tests on real OCM: make test-ocm
 	go test -c -tags realocm -o .cache/bin/e2e ./test/e2e
 	cd test/e2e && CENSUS_BIN=$(CURDIR)/bin OCM_BIN=$(abspath $(OCM_BIN)) OCM_SRC=$(abspath $(OCM_SRC)) unshare --map-root-user --net \
 		sh -c 'ip link set lo up && exec "$$@"' sh ../../.cache/bin/e2e -test.v -test.timeout 30m
+
+SEED ?= 1
+FAULTS ?= 1000
+soak: control-plane ## The long fault suite, with the race detector: make soak SEED=7 FAULTS=2000
+	@mkdir -p .cache/soak
+	@CGO_ENABLED=1 $(progress) "Building census with the race detector" go build -race -o .cache/soak/bin/ ./cmd/...
+	CENSUS_BIN=$(CURDIR)/.cache/soak/bin go test -count=1 -v -timeout 0 -artifacts -outputdir $(CURDIR)/.cache/soak \
+		./test/soak -seed $(SEED) -faults $(FAULTS)
 
 bench: build control-plane ## Benchmarks; run them on a quiet machine
 	CENSUS_BIN=$(CURDIR)/bin go test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 10x ./...

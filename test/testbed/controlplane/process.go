@@ -44,6 +44,9 @@ func StartProcess(logPath string, env []string, command ...string) (*Process, er
 // PID is the process's ID.
 func (p *Process) PID() int { return p.command.Process.Pid }
 
+// Signal sends a signal, such as SIGSTOP.
+func (p *Process) Signal(signal os.Signal) error { return p.command.Process.Signal(signal) }
+
 // Exited reports whether the process has ended.
 func (p *Process) Exited() bool {
 	select {

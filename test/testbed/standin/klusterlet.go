@@ -49,6 +49,11 @@ func Join(ctx context.Context, options Klusterlet) (*Loop, error) {
 	if err := errors.Join(InstallCRDs(ctx, options.Spoke, SpokeCRDs), Accept(ctx, options.Hub, options.Name, nil)); err != nil {
 		return nil, err
 	}
+	return Connect(options)
+}
+
+// Connect starts the klusterlet of a spoke that has joined, as after a restart.
+func Connect(options Klusterlet) (*Loop, error) {
 	loop, ctx := newLoop()
 	k := &klusterlet{Klusterlet: options, requests: map[string]*credentialRequest{}, applied: map[string]appliedWork{}}
 	var hubErr, spokeErr error

@@ -97,7 +97,7 @@ func (k *klusterlet) register(ctx context.Context, addOn *addonv1beta1.ManagedCl
 		request.secret.Data["kubeconfig"], err = clientcmd.Write(controlplane.Kubeconfig("hub", config))
 	}
 	if err == nil {
-		err = k.home.Create(ctx, request.secret)
+		err = client.IgnoreAlreadyExists(k.home.Create(ctx, request.secret))
 	}
 	request.done = err == nil
 	return err

@@ -1,0 +1,129 @@
+package soak
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
+	workv1 "open-cluster-management.io/api/work/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/test/testbed"
+	"github.com/cluster-census/census/test/testbed/controlplane"
+	"github.com/cluster-census/census/test/testbed/expect"
+	"github.com/cluster-census/census/test/testbed/fixture"
+	"github.com/cluster-census/census/test/testbed/standin"
+)
+
+// Other people's claims and labels, which census must leave alone although it has a value for the claim and for vendor.
+var (
+	foreignClaims = map[string]string{"cost-center": "theirs"}
+	foreignLabels = map[string]string{"cost-center": "ours", "vendor": "Custom"}
+)
+
+type spoke struct {
+	*controlplane.Cluster
+	*truth
+	f              *fleet
+	look           fixture.Cluster
+	toHub, toSpoke *relay
+	agent          *program
+	certificate    certificate
+
+	// claimsServed is held while the claims are tampered with or their CRD is away.
+	claimsServed sync.Mutex
+	// tampered counts the edits to claims since the agent was last restarted for them.
+	tampered int
+	detach   func()
+}
+
+// newSpoke makes every other spoke an OpenShift, whose facts depend on discovery.
+func newSpoke(f *fleet, plane *controlplane.Plane, index int) (s *spoke, err error) {
+	s = &spoke{f: f, look: fixture.OpenShift(1)}
+	if index%2 == 1 {
+		s.look = fixture.EKS(2)
+	}
+	s.truth = newTruth(s.look.Nodes)
+	if s.Cluster, err = plane.NewCluster(f.ctx, controlplane.Options{Name: fmt.Sprint("spoke-", index), VersionSuffix: s.look.VersionSuffix}); err != nil {
+		return nil, err
+	}
+	return s, errors.Join(s.look.Create(f.ctx, s.Cluster), s.installClaims())
+}
+
+// installClaims adds the CRD, and other people's claims in place of any that the agent was quicker with.
+func (s *spoke) installClaims() error {
+	if err := standin.InstallCRDs(s.f.ctx, s.Cluster, standin.SpokeCRDs); err != nil {
+		return err
+	}
+	for name, value := range foreignClaims {
+		var last error
+		if wait.PollUntilContextTimeout(s.f.ctx, 50*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+			claim := &clusterv1alpha1.ClusterClaim{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: clusterv1alpha1.ClusterClaimSpec{Value: value}}
+			last = errors.Join(client.IgnoreNotFound(s.Client.Delete(ctx, claim)), s.Client.Create(ctx, claim))
+			return last == nil, nil
+		}) != nil {
+			return last
+		}
+	}
+	return nil
+}
+
+func (s *spoke) join() {
+	t, hub, config := s.f.t, s.f.Hub, s.inventoryConfig()
+	addOn := testbed.AddOn(s.Name)
+	addOn.Spec.Configs = []addonv1beta1.AddOnConfig{{
+		ConfigGroupResource: addonv1beta1.ConfigGroupResource{Group: addon.InventoryConfigs.Group, Resource: addon.InventoryConfigs.Resource},
+		ConfigReferent:      addonv1beta1.ConfigReferent{Namespace: config.Namespace, Name: config.Name},
+	}}
+	expect.NoError(t, standin.Accept(s.f.ctx, hub.Cluster, s.Name, foreignLabels))
+	expect.NoError(t, hub.Apply(s.f.ctx, config, addOn))
+	s.learnConstants()
+	s.attach()
+	t.Cleanup(func() { s.detach() })
+}
+
+// attach starts the klusterlet and the watchers, until detach.
+func (s *spoke) attach() {
+	stopWatching := s.watch()
+	s.detach = stopWatching
+	if klusterlet, err := standin.Connect(standin.Klusterlet{Name: s.Name, Hub: s.f.Hub.Cluster, Spoke: s.Cluster}); s.f.must(err) {
+		s.detach = func() {
+			stopWatching()
+			klusterlet.Stop()
+		}
+	}
+}
+
+// startAgent runs it under the account and the rights that its ManifestWork has brought.
+func (s *spoke) startAgent() {
+	t := s.f.t
+	s.toHub, s.toSpoke = startRelay(t, s.Name+" to hub", s.f.Hub.Cluster), startRelay(t, s.Name+" to itself", s.Cluster)
+	s.certificate.wanted.Store(true)
+	t.Cleanup(background(s.keepCertificate))
+	expect.Eventually(t, func() error {
+		delivered := meta.IsStatusConditionTrue(expect.Get[workv1.ManifestWork](t, s.f.Hub.Client, s.Name, workName).Status.Conditions, workv1.WorkApplied)
+		return expect.True(delivered && !s.certificate.wanted.Load(), "%s lacks its ManifestWork or its certificate", s.Name)
+	})
+	account, err := s.ServiceAccount(s.f.ctx, addon.DefaultNamespace, "census-agent")
+	expect.NoError(t, err)
+	expect.NoError(t, s.toSpoke.writeKubeconfig(s.file("agent.kubeconfig"), rest.Config{BearerToken: account.BearerToken}))
+	s.agent = s.f.startProgram(s.file(s.Name+"-agent.log"), filepath.Join(s.f.Binaries, "census-agent"),
+		"--cluster-name", s.Name, "--kubeconfig", s.file("agent.kubeconfig"), "--hub-kubeconfig", s.file("hub.kubeconfig"))
+}
+
+func (s *spoke) file(name string) string { return filepath.Join(s.Dir, name) }
+
+// hubMeta names the cluster's ManagedClusterInfo, ClusterInventory and InventoryConfig.
+func (s *spoke) hubMeta() metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: s.Name, Name: s.Name}
+}
