@@ -4,6 +4,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/openshift/library-go/pkg/controller/factory"
@@ -30,10 +31,11 @@ type SyncFunc func(ctx context.Context, key string) error
 // not sync, never remove its handlers, and hide the old object from filters.
 // Callers enqueue from handlers of their own, and check their caches themselves.
 type Controller struct {
-	name    string
-	sync    SyncFunc
-	context factory.SyncContext
-	backoff workqueue.TypedRateLimiter[string]
+	name      string
+	sync      SyncFunc
+	context   factory.SyncContext
+	backoff   workqueue.TypedRateLimiter[string]
+	postponed atomic.Bool
 }
 
 // New returns a controller that must be Run, which frees its queue.
@@ -62,6 +64,12 @@ func (c *Controller) TriggerAfter(delay time.Duration) {
 	c.context.Queue().AddAfter(factory.DefaultQueueKey, delay)
 }
 
+// Postpone is TriggerAfter for a sync that leaves its work for later. That is no success, so the backoff stays.
+func (c *Controller) Postpone(delay time.Duration) {
+	c.postponed.Store(true)
+	c.TriggerAfter(delay)
+}
+
 // Run works until ctx ends, and returns when the workers have.
 func (c *Controller) Run(ctx context.Context, workers int) {
 	defer c.context.Queue().ShutDown()
@@ -83,6 +91,9 @@ func (c *Controller) syncOrRetry(ctx context.Context, key string) {
 		return
 	}
 	err := c.sync(ctx, key)
+	if c.postponed.Swap(false) && err == nil {
+		return
+	}
 	if err == nil || ctx.Err() != nil {
 		c.backoff.Forget(key)
 		return

@@ -126,7 +126,7 @@ func (w *claimWriter) pace(changes []claimChange, report *report) []claimChange 
 	}
 	now := time.Now()
 	if wait := w.pacer.wait(now); wait > 0 {
-		w.TriggerAfter(wait)
+		w.Postpone(wait)
 		return slices.DeleteFunc(changes, isUpdate)
 	}
 	w.pacer.wrote(now, now, report.nodeChanges)

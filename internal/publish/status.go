@@ -39,7 +39,7 @@ func (w *statusWriter[T]) sync(ctx context.Context, _ string) error {
 	}
 	began := time.Now()
 	if wait := w.pacer.wait(began); wait > 0 {
-		w.TriggerAfter(wait)
+		w.Postpone(wait)
 		return nil
 	}
 

@@ -38,13 +38,14 @@ func (t *tries) refuse(code int) answer {
 
 // checkBackoff makes a single change on two spokes while requests fail, so that all that follows is retries.
 func (f *fleet) checkBackoff(random *rand.Rand) {
-	var reads, throttled, agentWrites, managerWrites tries
+	var reads, throttled, agentWrites, claimWrites, managerWrites tries
 	reader, writer := f.spokes[0], f.spokes[1]
 	refuseManagers := rule{isWrite, managerWrites.refuse(http.StatusInternalServerError)}
 	lifts := []func(){
 		reader.toSpoke.apply(rule{isRead, reads.refuse(http.StatusInternalServerError)}),
 		reader.toHub.apply(rule{isRead, throttled.refuse(http.StatusTooManyRequests)}),
 		writer.toHub.apply(rule{isWrite, agentWrites.refuse(http.StatusForbidden)}),
+		writer.toSpoke.apply(rule{isWrite, claimWrites.refuse(http.StatusInternalServerError)}),
 		f.managerRelays[0].apply(refuseManagers), f.managerRelays[1].apply(refuseManagers),
 	}
 	writer.change(random, writer.addNode)
@@ -54,7 +55,9 @@ func (f *fleet) checkBackoff(random *rand.Rand) {
 		lift()
 	}
 
-	for what, all := range map[string]*tries{"read": &reads, "throttled read": &throttled, "agent's write": &agentWrites, "manager's write": &managerWrites} {
+	for what, all := range map[string]*tries{
+		"read": &reads, "throttled read": &throttled, "status write": &agentWrites, "claim write": &claimWrites, "manager's write": &managerWrites,
+	} {
 		all.mu.Lock()
 		defer all.mu.Unlock()
 		retried := false
