@@ -87,6 +87,10 @@ func (r *reading) run(ctx context.Context) error {
 }
 
 func (r *reading) startWatch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	if r.streamed != nil && options.SendInitialEvents != nil {
+		// The reflector would ask again and again, with no pause.
+		return nil, errors.New("the streamed list broke off")
+	}
 	w, err := r.watchInTime(ctx, options)
 	switch streams := options.SendInitialEvents != nil; {
 	case err == nil && streams:

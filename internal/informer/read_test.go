@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -21,6 +22,8 @@ type server struct {
 	nodes   []string
 	fail    func(context.Context) error
 	watcher *watch.RaceFreeFakeWatcher
+	// streams counts the streamed lists, all of which break off.
+	streams atomic.Int32
 }
 
 func (s *server) refusal(ctx context.Context) error {
@@ -46,7 +49,13 @@ func (s *server) List(ctx context.Context, _ metav1.ListOptions) (*corev1.NodeLi
 
 func (s *server) Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	if options.SendInitialEvents != nil {
-		return nil, errors.New("lists are not streamed")
+		if s.streams.Add(1) > 10_000 {
+			return nil, errors.New("too many")
+		}
+		stream := watch.NewRaceFreeFake()
+		stream.Add(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "a"}})
+		stream.Stop()
+		return stream, nil
 	}
 	if err := s.refusal(ctx); err != nil {
 		return nil, err
@@ -141,3 +150,12 @@ func TestHalfOfANewListIsNotBelieved(t *testing.T) {
 	})
 }
 
+func TestAStreamThatBreaksOffIsFollowedByAPlainList(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, source := follow(t, func(*Source) {})
+		expectNodes(t, source, "a", "b")
+		if streams := s.streams.Load(); streams != 1 {
+			t.Errorf("%d streams were asked for", streams)
+		}
+	})
+}
