@@ -46,7 +46,8 @@ type watchedTransport struct {
 
 func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.next.RoundTrip(request)
-	if err != nil || response.StatusCode >= http.StatusBadRequest {
+	// A conflict is followed by an event.
+	if err != nil || (response.StatusCode >= http.StatusBadRequest && response.StatusCode != http.StatusConflict) {
 		_, below, _ := strings.Cut(request.URL.Path, "/namespaces/")
 		namespace, _, _ := strings.Cut(below, "/")
 		t.retries.EnqueueAfter("/"+namespace, wait.Jitter(frameworkMaxRetry, 0.5))
