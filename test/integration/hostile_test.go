@@ -44,12 +44,12 @@ func hostileStatus(view testbed.HubView, at, quantity string) map[client.Object]
 	statuses := map[client.Object]string{}
 	for object, status := range map[client.Object]string{
 		view.ManagedCluster(): `{"capacity":` + resources + `,"allocatable":` + resources + `,"conditions":` + longConditions(20, at) +
-			`,"clusterClaims":` + jsonList(10_000, `{"name":"claim-%d","value":"../*"}`) + `}`,
+			`,"clusterClaims":` + jsonList(500, `{"name":"claim-%d","value":"`+strings.Repeat("../*", 250)+`"}`) + `}`,
 		view.AddOn(): `{"namespace":"../x","conditions":` + longConditions(40, at) + `,"registrations":[{"type":"kubeClient"},{"type":"customSigner"}]` +
-			`,"configReferences":` + jsonList(1000, `{"group":"census.open-cluster-management.io","resource":"inventoryconfigs","lastObservedGeneration":%d}`) + `}`,
+			`,"configReferences":` + jsonList(100, `{"group":"census.open-cluster-management.io","resource":"inventoryconfigs","lastObservedGeneration":%d}`) + `}`,
 		view.Work(): `{"conditions":` + longConditions(40, at) + `,"resourceStatus":{"manifests":[{"resourceMeta":{"ordinal":0},"conditions":` + longConditions(1, at) + `}]}}`,
 		view.Info(): `{"cloudVendor":"a b","kubeVendor":"OpenShift","clusterID":"../x","distributionInfo":{"type":"OCP"},"conditions":` + longConditions(2, at) +
-			`,"nodeList":` + jsonList(10_000, `{"name":"node-%d","capacity":`+resources+`}`) + `}`,
+			`,"nodeList":` + jsonList(500, `{"name":"node-%d","labels":{"a":"`+strings.Repeat("x", 2000)+`"},"capacity":`+resources+`}`) + `}`,
 		view.Inventory(): `{"capacity":{"workers":` + resources + `},"conditions":` + longConditions(25, at) +
 			`,"scores":{"cpu":2147483647,"memory":-2147483648,"gpu":0},"sets":[{"name":"zone","values":["a b","../x"]}]}`,
 	} {
