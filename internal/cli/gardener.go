@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
-	"k8s.io/klog/v2"
 
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/fleet"
@@ -18,9 +17,6 @@ import (
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/process"
 )
-
-// bodyVerbosity is the level from which client-go logs the bodies of requests.
-const bodyVerbosity = 8
 
 type gardenerFlags struct {
 	gardener.Options
@@ -72,8 +68,6 @@ func (f *gardenerFlags) check(flags *pflag.FlagSet) (err error) {
 		return errors.New("there is nowhere to register Shoots; give --fleet-kubeconfig, --hub-kubeconfig or both")
 	case !(f.qps >= 1):
 		return errors.New("--kube-api-qps is too low; give 1 or more")
-	case klog.V(bodyVerbosity).Enabled():
-		return fmt.Errorf("-v would log the Shoots' tokens; give %d or less", bodyVerbosity-1)
 	}
 	if f.FleetPolicy.Labels, err = labels.ConvertSelectorToLabelsMap(f.fleetLabels); err != nil {
 		return fmt.Errorf("--fleet-labels %q is not a list of labels; give one such as corebundle=true,stage=live", f.fleetLabels)

@@ -2,17 +2,11 @@ package informer
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/klog/v2"
 )
-
-// retries are those of client-go's reflectors.
-var retries = wait.Backoff{Duration: 800 * time.Millisecond, Factor: 2, Jitter: 1, Cap: 30 * time.Second, Steps: math.MaxInt}
 
 // direct is a reflector's store that calls a source's one handler itself. Running the shared
 // informer would take six more goroutines and two queues, for each source of each collected cluster.
@@ -34,22 +28,7 @@ func (s *Source) runOwn(ctx context.Context, handler cache.ResourceEventHandler,
 	})
 	defer patience.Stop()
 
-	reflector := cache.NewReflectorWithOptions(s.own.listWatch, s.own.example, &direct{s.GetStore(), s, handler, changed},
-		cache.ReflectorOptions{Name: s.what, TypeDescription: s.what})
-	for backoff := retries; ; {
-		began := time.Now()
-		if err := reflector.ListAndWatchWithContext(ctx); err != nil {
-			klog.FromContext(ctx).V(2).Info("Watch failed", "source", s.what, "err", err)
-		}
-		if time.Since(began) > 2*retries.Cap {
-			backoff = retries
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(backoff.Step()):
-		}
-	}
+	s.own.keep(ctx, &direct{s.GetStore(), s, handler, changed})
 }
 
 // Transformer has the reflector reduce each object of a streamed list as it arrives.

@@ -40,7 +40,7 @@ type Options struct {
 	Name string
 	// Labels and Fields are selectors.
 	Labels, Fields string
-	// Shrink, from the function of that name, replaces Transform for numerous objects. They are then listed in pages.
+	// Shrink replaces Transform for numerous or large objects. They are then listed in pages, and not indexed.
 	Shrink cache.TransformFunc
 	// Transform reduces objects before they are cached. By default it drops managed fields.
 	Transform cache.TransformFunc
@@ -55,17 +55,22 @@ type Options struct {
 type Informer struct {
 	cache.SharedIndexInformer
 	what        string
+	example     runtime.Object
+	list        cache.ListWithContextFunc
+	watch       cache.WatchFuncWithContext
+	feed        *feed
 	reconnected func()
 	ledger      quota.Ledger
-	// A Source that owns this informer runs it from these, and sets healthChanged.
-	listWatch     *cache.ListWatch
-	example       runtime.Object
-	transform     cache.TransformFunc
+	transform   cache.TransformFunc
+	// healthChanged is set by a Source that owns this informer.
 	healthChanged func()
+	// listed belongs to the goroutine that reads, and is set after its first list.
+	listed bool
 
 	mu        sync.Mutex
 	err       error
 	watchEnds time.Time
+	handlers  []cache.ResourceEventHandler
 }
 
 // New returns an informer. what names its objects in messages.
@@ -83,40 +88,27 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 	if options.Shrink != nil {
 		options.Transform, indexers = options.Shrink, cache.Indexers{}
 	}
-	i.listWatch = &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, list metav1.ListOptions) (objects runtime.Object, err error) {
-			if options.Shrink != nil {
-				objects, err = listShrunk(ctx, client, narrow(list), options.Shrink)
-			} else {
-				objects, err = client.List(ctx, narrow(list))
-			}
-			i.noteFailure(ctx, err)
-			return objects, err
-		},
-		WatchFuncWithContext: func(ctx context.Context, list metav1.ListOptions) (watch.Interface, error) {
-			w, err := client.Watch(ctx, narrow(list))
-			if err == nil && isEmpty(w) {
-				i.noteFailure(ctx, kube.ErrNoAnswer)
-				return w, nil
-			}
-			return w, i.noteWatch(ctx, list, err)
-		},
+	if options.Transform == nil {
+		options.Transform = DropManagedFields
 	}
-	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(i.listWatch, example, cache.SharedIndexInformerOptions{
+	i.list = func(ctx context.Context, list metav1.ListOptions) (runtime.Object, error) {
+		if options.Shrink != nil {
+			return listShrunk(ctx, client, narrow(list), options.Shrink)
+		}
+		return client.List(ctx, narrow(list))
+	}
+	i.watch = func(ctx context.Context, list metav1.ListOptions) (watch.Interface, error) {
+		return client.Watch(ctx, narrow(list))
+	}
+	i.transform, i.feed = options.Transform, newFeed(options.Transform)
+	// It is given no example, as a transform may change the type.
+	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(i.feed.listWatch(), nil, cache.SharedIndexInformerOptions{
 		ObjectDescription: what,
 		ResyncPeriod:      options.Resync,
 		Indexers:          indexers,
 	})
-
-	if options.Transform == nil {
-		options.Transform = DropManagedFields
-	}
-	i.transform = options.Transform
-	// These fail only on an informer that has started.
-	_ = i.SetTransform(options.Transform)
-	_ = i.SetWatchErrorHandlerWithContext(func(ctx context.Context, _ *cache.Reflector, err error) {
-		klog.FromContext(ctx).V(2).Info("Watch failed", "source", what, "err", err)
-	})
+	// The feed fails only when it is stopped, and this only on an informer that has started.
+	_ = i.SetWatchErrorHandlerWithContext(func(context.Context, *cache.Reflector, error) {})
 	return i
 }
 
@@ -143,17 +135,7 @@ func (i *Informer) Err() error {
 	return i.err
 }
 
-func (i *Informer) noteWatch(ctx context.Context, options metav1.ListOptions, err error) error {
-	if err != nil && options.SendInitialEvents != nil {
-		// A plain list follows and gives the verdict. The error's type is hidden
-		// because for some the reflector would sleep through cancellation.
-		return errors.New(err.Error())
-	}
-	if err != nil {
-		i.noteFailure(ctx, err)
-		return err
-	}
-
+func (i *Informer) noteWatch(ctx context.Context, options metav1.ListOptions) {
 	i.mu.Lock()
 	recovered := i.err != nil
 	brokeOff := time.Until(i.watchEnds) > Patience
@@ -170,11 +152,10 @@ func (i *Informer) noteWatch(ctx context.Context, options metav1.ListOptions, er
 		i.reconnected()
 	}
 	i.wake()
-	return nil
 }
 
 func (i *Informer) noteFailure(ctx context.Context, cause error) {
-	// The reflector answers an expired resource version with a fresh list.
+	// An expired resource version only calls for a fresh list.
 	if cause == nil || ctx.Err() != nil || apierrors.IsResourceExpired(cause) || apierrors.IsGone(cause) {
 		return
 	}
@@ -197,7 +178,24 @@ func (i *Informer) wake() {
 
 // AddEventHandler adds a handler that is never given a tombstone.
 func (i *Informer) AddEventHandler(handler cache.ResourceEventHandler) (cache.ResourceEventHandlerRegistration, error) {
+	i.mu.Lock()
+	i.handlers = append(i.handlers, handler)
+	i.mu.Unlock()
 	return i.SharedIndexInformer.AddEventHandler(withoutTombstones{handler})
+}
+
+// Replay tells every handler that was ever added of a namespace's objects again, or with "" of those
+// that have none. The handlers must be safe for concurrent use, as those that only enqueue are.
+func (i *Informer) Replay(namespace string) {
+	i.mu.Lock()
+	handlers := i.handlers
+	i.mu.Unlock()
+	objects, _ := i.GetIndexer().ByIndex(cache.NamespaceIndex, namespace) // It fails only with Options.Shrink.
+	for _, object := range objects {
+		for _, handler := range handlers {
+			handler.OnAdd(object, false)
+		}
+	}
 }
 
 type withoutTombstones struct {

@@ -130,7 +130,7 @@ func TestBadConfigurationIsOneClearLine(t *testing.T) {
 		`--fleet-labels "a" is not a list of labels`:         {fleet, "--fleet-labels=a"},
 		"--fleet-labels: label region is taken from":         {fleet, "--fleet-labels=region=a"},
 		`--extension-type "A" is not valid`:                  {hub, "--extension-type=A"},
-		"-v would log the Shoots' tokens":                    {hub, "-v=8"},
+		"-v would log credentials":                           {hub, "-v=8"},
 		"point --kubeconfig at a Gardener seed":              {hub, "--kubeconfig=" + i.Shoot.Kubeconfig},
 		"point --fleet-kubeconfig at the cluster":            {"--fleet-kubeconfig=" + i.Shoot.Kubeconfig},
 		"point --hub-kubeconfig at an Open Cluster":          {"--hub-kubeconfig=" + i.Shoot.Kubeconfig},
