@@ -43,11 +43,7 @@ type operation struct {
 }
 
 func jsonPatch(old, updated metav1.Object) ([]byte, error) {
-	before, err := json.Marshal(old)
-	if err != nil {
-		return nil, err
-	}
-	after, err := json.Marshal(updated)
+	before, after, err := encodeBoth(old, updated)
 	if err != nil {
 		return nil, err
 	}

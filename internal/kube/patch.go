@@ -44,12 +44,15 @@ func send[T metav1.Object](ctx context.Context, client Patcher[T], old T, patchT
 	return stored, nil
 }
 
-func mergePatch(old, updated metav1.Object) ([]byte, error) {
-	before, err := json.Marshal(old)
-	if err != nil {
-		return nil, err
+func encodeBoth(old, updated metav1.Object) (before, after []byte, err error) {
+	if before, err = json.Marshal(old); err == nil {
+		after, err = json.Marshal(updated)
 	}
-	after, err := json.Marshal(updated)
+	return before, after, err
+}
+
+func mergePatch(old, updated metav1.Object) ([]byte, error) {
+	before, after, err := encodeBoth(old, updated)
 	if err != nil {
 		return nil, err
 	}
