@@ -12,13 +12,12 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
-	addonclient "open-cluster-management.io/api/client/addon/clientset/versioned/typed/addon/v1beta1"
-	clusterclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/collector/secrets"
 	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/ocmclient"
 	"github.com/cluster-census/census/internal/publish"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
@@ -51,8 +50,8 @@ func newHub(options Options, namePrefix string) (*hub, error) {
 	coordination, err3 := coordinationclient.NewForConfigAndClient(config, httpClient)
 	core, err4 := coreclient.NewForConfigAndClient(config, httpClient)
 	names, err5 := metadata.NewForConfigAndClient(config, httpClient)
-	clusters, err6 := clusterclient.NewForConfigAndClient(config, httpClient)
-	addOns, err7 := addonclient.NewForConfigAndClient(config, httpClient)
+	clusters, err6 := ocmclient.Clusters(config, httpClient)
+	addOns, err7 := ocmclient.AddOns(config, httpClient)
 	if err := errors.Join(err1, err2, err3, err4, err5, err6, err7); err != nil {
 		return nil, err
 	}
@@ -66,8 +65,8 @@ func newHub(options Options, namePrefix string) (*hub, error) {
 		configs:     informer.New("InventoryConfigs", ours.InventoryConfigs(everywhere), &census.InventoryConfig{}, informer.Options{}),
 		inventories: informer.New("ClusterInventories", ours.ClusterInventories(everywhere), &census.ClusterInventory{}, trimmed),
 		infos:       informer.New("ManagedClusterInfos", client.ClusterInfoV1beta1().ManagedClusterInfos(everywhere), &clusterinfo.ManagedClusterInfo{}, trimmed),
-		clusters:    informer.New("ManagedClusters", clusters.ManagedClusters(), &clusterv1.ManagedCluster{}, trimmed),
-		addOns:      informer.New("ManagedClusterAddOns", addOns.ManagedClusterAddOns(everywhere), &addonv1beta1.ManagedClusterAddOn{}, informer.Options{Name: addon.Name}),
+		clusters:    informer.New("ManagedClusters", clusters.ClusterV1().ManagedClusters(), &clusterv1.ManagedCluster{}, trimmed),
+		addOns:      informer.New("ManagedClusterAddOns", addOns.AddonV1beta1().ManagedClusterAddOns(everywhere), &addonv1beta1.ManagedClusterAddOn{}, informer.Options{Name: addon.Name}),
 	}
 	h.all = append([]*informer.Informer{h.accesses, h.configs, h.inventories, h.infos, h.clusters, h.addOns}, h.secrets.Informers...)
 	return h, h.accesses.AddIndexers(cache.Indexers{byConfig: func(object any) ([]string, error) {

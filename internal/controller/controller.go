@@ -4,6 +4,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/openshift/library-go/pkg/controller/factory"
@@ -32,10 +33,11 @@ type SyncFunc func(ctx context.Context, key string) error
 // not sync, never remove its handlers, and hide the old object from filters.
 // Callers enqueue from handlers of their own, and check their caches themselves.
 type Controller struct {
-	name    string
-	sync    SyncFunc
-	context factory.SyncContext
-	backoff workqueue.TypedRateLimiter[string]
+	name      string
+	sync      SyncFunc
+	context   factory.SyncContext
+	backoff   workqueue.TypedRateLimiter[string]
+	postponed atomic.Bool
 
 	syncs, failures prometheus.Counter
 }
@@ -66,6 +68,12 @@ func (c *Controller) Trigger() { c.Enqueue(factory.DefaultQueueKey) }
 // TriggerAfter is Trigger with a delay.
 func (c *Controller) TriggerAfter(delay time.Duration) {
 	c.context.Queue().AddAfter(factory.DefaultQueueKey, delay)
+}
+
+// Postpone is TriggerAfter for a sync that leaves its work for later. That is no success, so the backoff stays.
+func (c *Controller) Postpone(delay time.Duration) {
+	c.postponed.Store(true)
+	c.TriggerAfter(delay)
 }
 
 // Run works until ctx ends, and returns when the workers have.
@@ -99,6 +107,9 @@ func (c *Controller) syncOrRetry(ctx context.Context, key string) {
 	}
 	err := c.sync(ctx, key)
 	c.syncs.Inc()
+	if c.postponed.Swap(false) && err == nil {
+		return
+	}
 	if err == nil || ctx.Err() != nil {
 		c.backoff.Forget(key)
 		return

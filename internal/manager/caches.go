@@ -41,7 +41,7 @@ const frameworkResync = 10 * time.Minute
 // in the factories in place of its own, whose tombstones would crash its filters.
 type caches struct {
 	clusters, addOns, managementAddOns, deploymentConfigs, infos, inventories, roleBindings *informer.Informer
-	inventoryConfigs, accesses, collectorLeases                                             *informer.Informer
+	inventoryConfigs, accesses, collectorLeases, csrs                                       *informer.Informer
 	// scores never syncs on a hub that lacks OCM's placement API, and census runs without it.
 	scores      *informer.Informer
 	workManager hubobjects.WorkManager
@@ -68,14 +68,14 @@ func newCaches(clients *clients, namespace string) (*caches, error) {
 	c.addOns = share(c.addonFactory.InformerFor, "ManagedClusterAddOns", clients.addon.AddonV1beta1().ManagedClusterAddOns(everywhere), &addonv1beta1.ManagedClusterAddOn{}, named)
 	c.roleBindings = share(c.kubeFactory.InformerFor, "RoleBindings", clients.kube.RbacV1().RoleBindings(everywhere), &rbacv1.RoleBinding{}, informer.Options{Name: delivery.HubRole})
 	works := share(c.workFactory.InformerFor, "ManifestWorks", clients.work.WorkV1().ManifestWorks(everywhere), &workv1.ManifestWork{}, labeled)
-	c.infos = informer.New("ManagedClusterInfos", clients.census.ClusterInfoV1beta1().ManagedClusterInfos(everywhere), &clusterinfo.ManagedClusterInfo{}, informer.Options{Transform: hubobjects.TrimInfo})
+	c.infos = informer.New("ManagedClusterInfos", clients.census.ClusterInfoV1beta1().ManagedClusterInfos(everywhere), &clusterinfo.ManagedClusterInfo{}, informer.Options{Shrink: hubobjects.TrimInfo})
 	c.inventories = informer.New("ClusterInventories", clients.census.CensusV1alpha1().ClusterInventories(everywhere), &census.ClusterInventory{}, informer.Options{})
 	c.managementAddOns = share(c.addonFactory.InformerFor, "ClusterManagementAddOns", clients.addon.AddonV1beta1().ClusterManagementAddOns(), &addonv1beta1.ClusterManagementAddOn{}, named)
 	c.deploymentConfigs = informer.New("AddOnDeploymentConfigs", clients.dynamic.Resource(utils.AddOnDeploymentConfigGVR), &unstructured.Unstructured{}, informer.Options{})
 	c.inventoryConfigs = informer.New("InventoryConfigs", clients.dynamic.Resource(addon.InventoryConfigs), &unstructured.Unstructured{}, informer.Options{})
 	c.scores = informer.New("AddOnPlacementScores", clients.cluster.ClusterV1alpha1().AddOnPlacementScores(everywhere), &clusterv1alpha1.AddOnPlacementScore{}, informer.Options{Name: addon.Name})
-	csrs := share(c.kubeFactory.InformerFor, "CertificateSigningRequests", clients.kube.CertificatesV1().CertificateSigningRequests(), &certificatesv1.CertificateSigningRequest{}, labeled)
-	c.all = []*informer.Informer{c.clusters, c.addOns, c.managementAddOns, c.deploymentConfigs, c.inventoryConfigs, c.scores, c.roleBindings, c.infos, c.inventories, works, csrs}
+	c.csrs = share(c.kubeFactory.InformerFor, "CertificateSigningRequests", clients.kube.CertificatesV1().CertificateSigningRequests(), &certificatesv1.CertificateSigningRequest{}, labeled)
+	c.all = []*informer.Informer{c.clusters, c.addOns, c.managementAddOns, c.deploymentConfigs, c.inventoryConfigs, c.scores, c.roleBindings, c.infos, c.inventories, works, c.csrs}
 	c.accesses = informer.New("ClusterAccesses", clients.census.CensusV1alpha1().ClusterAccesses(everywhere), &census.ClusterAccess{}, informer.Options{})
 	c.collectorLeases = sharding.NewLeaseInformer(clients.kube.CoordinationV1().Leases(namespace))
 	c.all = append(c.all, c.accesses, c.collectorLeases)
@@ -140,7 +140,7 @@ func share[C any, F ~func(C, time.Duration) cache.SharedIndexInformer, L runtime
 	what string, client informer.Client[L], example runtime.Object, options informer.Options,
 ) *informer.Informer {
 	shared := informer.New(what, client, example, options)
-	register(example, func(C, time.Duration) cache.SharedIndexInformer { return shared })
+	register(example, func(C, time.Duration) cache.SharedIndexInformer { return copying{shared} })
 	return shared
 }
 

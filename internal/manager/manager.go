@@ -14,11 +14,14 @@ import (
 	"open-cluster-management.io/addon-framework/pkg/addonmanager"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/election"
 	"github.com/cluster-census/census/internal/fleetmetrics"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/manager/delivery"
+	"github.com/cluster-census/census/internal/manager/fleetfacts"
 	"github.com/cluster-census/census/internal/manager/hubobjects"
+	"github.com/cluster-census/census/internal/ocmclient"
 )
 
 // DefaultQPS is high because each of addon-framework's controllers has a single worker.
@@ -33,6 +36,8 @@ type Options struct {
 	CopyClientConfig bool
 	// SelfManagement is nil when the manager runs no agent of its own.
 	SelfManagement *SelfManagement
+	// FleetFacts has no effect without its Fleet.
+	FleetFacts fleetfacts.Options
 	// Metrics, if set, has the fleet's metrics while this process leads.
 	Metrics prometheus.Registerer
 }
@@ -51,10 +56,11 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	if err := preflight(ctx, clients, options); err != nil || ctx.Err() != nil {
+	lease := election.Lease{Client: clients.kube, Namespace: options.Namespace, Name: addon.Manager, Program: "the manager", Server: "the hub"}
+	if err := preflight(ctx, lease, options); err != nil || ctx.Err() != nil {
 		return unlessStopped(ctx, err)
 	}
-	return whileLeading(ctx, clients.kube, options.Namespace, func(ctx context.Context) error {
+	return lease.WhileLeading(ctx, func(ctx context.Context) error {
 		return unlessStopped(ctx, lead(ctx, clients, options))
 	})
 }
@@ -85,8 +91,9 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 			}
 			context.AfterFunc(ctx, func() { options.Metrics.Unregister(fleet) })
 		}
-		addOn := newAddOn(clients, caches, options)
-		if err := startAddOn(ctx, addOn, clients, caches, options); err != nil {
+		addOn, retries := newAddOn(clients, caches, options), newFrameworkRetries(caches)
+		group.Go(func() error { retries.Run(ctx, 1); return nil })
+		if err := startAddOn(ctx, addOn, caches, retries.watch(options.Hub)); err != nil {
 			return fmt.Errorf("starting the add-on controllers: %w", err)
 		}
 		hubObjects := &hubobjects.Controller{
@@ -100,6 +107,9 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 		group.Go(func() error { return hubObjects.Run(ctx) })
 		if options.SelfManagement != nil {
 			group.Go(func() error { return manageSelf(ctx, addOn, caches, options) })
+		}
+		if options.FleetFacts.Fleet != nil {
+			group.Go(func() error { return fleetfacts.Run(ctx, caches.inventories, options.FleetFacts) })
 		}
 		klog.FromContext(ctx).Info("Manager started")
 		return nil
@@ -123,12 +133,20 @@ func newAddOn(clients *clients, caches *caches, options Options) *delivery.AddOn
 }
 
 // startAddOn starts addon-framework's controllers, which end with ctx.
-func startAddOn(ctx context.Context, addOn *delivery.AddOn, clients *clients, caches *caches, options Options) error {
-	framework := addonmanager.NewBaseAddonManagerImpl(options.Hub)
+func startAddOn(ctx context.Context, addOn *delivery.AddOn, caches *caches, hub *rest.Config) error {
+	client, err := rest.HTTPClientFor(hub)
+	if err != nil {
+		return err
+	}
+	works, err := ocmclient.Works(hub, client)
+	if err != nil {
+		return err
+	}
+	framework := addonmanager.NewBaseAddonManagerImpl(hub)
 	if err := framework.AddAgent(addOn); err != nil {
 		return err
 	}
-	if err := framework.StartWithInformers(ctx, clients.work, caches.workFactory.Work().V1().ManifestWorks(),
+	if err := framework.StartWithInformers(ctx, works, caches.workFactory.Work().V1().ManifestWorks(),
 		caches.kubeFactory, caches.addonFactory, caches.clusterFactory, configFactory{caches: caches}); err != nil {
 		return err
 	}
@@ -140,7 +158,7 @@ func startAddOn(ctx context.Context, addOn *delivery.AddOn, clients *clients, ca
 	})); err != nil {
 		return err
 	}
-	_, err := caches.clusters.AddEventHandler(cache.ResourceEventHandlerFuncs{
+	_, err = caches.clusters.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc: func(object any) {
 			if cluster, ok := object.(metav1.Object); ok {
 				framework.Trigger(cluster.GetName(), addon.Name)

@@ -15,6 +15,8 @@ import (
 const (
 	textLogs = "text"
 	jsonLogs = "json"
+	// bodyVerbosity is the level from which client-go logs whole objects.
+	bodyVerbosity = 8
 )
 
 // errLogged makes Main exit with a failure and print nothing more.
@@ -36,6 +38,9 @@ func (l *logFlags) add(flags *pflag.FlagSet) {
 }
 
 func (l *logFlags) apply(w io.Writer) error {
+	if klog.V(bodyVerbosity).Enabled() {
+		return fmt.Errorf("-v would log credentials; give %d or less", bodyVerbosity-1)
+	}
 	switch l.format {
 	case textLogs:
 	case jsonLogs:

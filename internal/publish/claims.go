@@ -63,7 +63,7 @@ func (w *claimWriter) sync(ctx context.Context, _ string) error {
 	}
 	existing, err := w.claims()
 	if errors.Is(err, informer.ErrPending) {
-		return nil
+		return nil // A new report follows.
 	}
 	if err != nil {
 		w.setOutcome(claimOutcome{failures: []string{err.Error()}})
@@ -133,7 +133,7 @@ func (w *claimWriter) pace(changes []claimChange, report *report) []claimChange 
 	}
 	now := time.Now()
 	if wait := w.pacer.wait(now); wait > 0 {
-		w.TriggerAfter(wait)
+		w.Postpone(wait)
 		return slices.DeleteFunc(changes, isUpdate)
 	}
 	w.pacer.wrote(now, now, report.nodeChanges)
