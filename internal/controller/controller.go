@@ -21,7 +21,8 @@ import (
 
 const (
 	minRetry = 100 * time.Millisecond
-	maxRetry = 20 * time.Second
+	// maxRetry leaves time for a new leader to mend what an agent is waiting for, within half a minute of a fault.
+	maxRetry = 8 * time.Second
 )
 
 // SyncFunc brings one key up to date.
