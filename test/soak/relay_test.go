@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"io"
@@ -120,6 +121,12 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	ctx, cancel := context.WithCancel(request.Context())
 	defer cancel()
 	request = request.WithContext(ctx)
+	// A client stops sending when it sees a refusal, and a proxy that waits for the rest never ends its reply.
+	body, err := io.ReadAll(request.Body)
+	if err != nil {
+		hangUp()
+	}
+	request.Body = io.NopCloser(bytes.NewReader(body))
 
 	r.mu.Lock()
 	rules := slices.Clone(r.rules)

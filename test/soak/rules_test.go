@@ -1,10 +1,8 @@
 package soak
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -66,8 +64,6 @@ func expire(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 // hang holds requests until over is closed. A write then arrives late, even if its sender has given up or died.
 func hang(over <-chan struct{}) answer {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		body, _ := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(body))
 		<-over
 		if !isRead(r) {
 			r = r.WithContext(context.WithoutCancel(r.Context()))
