@@ -15,6 +15,7 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 
+	"github.com/cluster-census/census/internal/addon"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
 
@@ -30,7 +31,7 @@ type cluster struct {
 	csrs      readable[[]*certificatesv1.CertificateSigningRequest]
 	mayWrite  readable[bool]
 	inventory *census.ClusterInventory
-	access    *access
+	access    *census.ClusterAccess
 }
 
 // Finalizers come first, as what is half deleted would break a later link and suggest the wrong cure.
@@ -49,8 +50,7 @@ var (
 
 // isCollected follows the collector, which stands by where the add-on is available.
 func (c *cluster) isCollected() bool {
-	addOn := c.addOn.value
-	return c.access != nil && (addOn == nil || !meta.IsStatusConditionTrue(addOn.Status.Conditions, addonv1beta1.ManagedClusterAddOnConditionAvailable))
+	return c.access != nil && !addon.IsAvailable(c.addOn.value)
 }
 
 func (c *cluster) chain() []link[*cluster] {
@@ -146,10 +146,12 @@ func checkJoined(c *cluster) Finding {
 }
 
 func checkAccess(c *cluster) Finding {
-	const connected = "Connected"
+	const connected = census.ConditionConnected
 	switch conditions := c.access.Status.Conditions; {
 	case meta.FindStatusCondition(conditions, connected) == nil:
 		return broken("no collector has taken the cluster", "turn the collector on in the chart, and check that its pods run")
+	case c.inventory != nil && meta.IsStatusConditionFalse(c.inventory.Status.Conditions, census.ConditionMaintained):
+		return broken(describe(c.inventory.Status.Conditions, census.ConditionMaintained), "read "+c.agentLog())
 	case !meta.IsStatusConditionTrue(conditions, connected):
 		return broken(describe(conditions, connected), fmt.Sprintf("correct what that names: kubectl --namespace %s edit clusteraccess %[1]s", c.name))
 	}

@@ -33,7 +33,7 @@ var (
 	addOns           = schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("managedclusteraddons")
 	managementAddOns = schema.GroupVersion(addonv1beta1.GroupVersion).WithResource("clustermanagementaddons")
 	works            = schema.GroupVersion(workv1.GroupVersion).WithResource("manifestworks")
-	accesses         = census.SchemeGroupVersion.WithResource("clusteraccesses")
+	accesses         = addon.AccessAPI.Resource
 	leases           = coordinationv1.SchemeGroupVersion.WithResource("leases")
 	csrs             = certificatesv1.SchemeGroupVersion.WithResource("certificatesigningrequests")
 )
@@ -53,14 +53,6 @@ func read[T any](ctx context.Context, hub *overview.Hub, resource schema.GroupVe
 	return readable[[]*T]{value: objects}, hub.Explain(err)
 }
 
-// access is what the doctor reads of a ClusterAccess.
-type access struct {
-	metav1.ObjectMeta `json:"metadata"`
-	Status            struct {
-		Conditions []metav1.Condition `json:"conditions"`
-	} `json:"status"`
-}
-
 // objects is everything on the hub that belongs to one cluster, or to all.
 type objects struct {
 	managed     readable[[]*clusterv1.ManagedCluster]
@@ -68,7 +60,7 @@ type objects struct {
 	addOns      readable[[]*addonv1beta1.ManagedClusterAddOn]
 	works       readable[[]*workv1.ManifestWork]
 	csrs        readable[[]*certificatesv1.CertificateSigningRequest]
-	accesses    readable[[]*access]
+	accesses    readable[[]*census.ClusterAccess]
 }
 
 func readObjects(ctx context.Context, hub *overview.Hub, cluster string) (*objects, error) {

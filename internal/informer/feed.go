@@ -2,7 +2,6 @@ package informer
 
 import (
 	"context"
-	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
@@ -19,12 +18,9 @@ type feed struct {
 	transform cache.TransformFunc
 	firstList chan []runtime.Object
 	events    chan watch.Event
-	// lastOfList is the last change that a later list brought, until a handler has had it.
-	lastOfList atomic.Pointer[runtime.Object]
 
 	// The rest belongs to the goroutine that reads.
 	stopped <-chan struct{}
-	listed  func()
 	// known is nil before the first list. It shares its objects with the informer's cache.
 	known map[string]runtime.Object
 }
@@ -96,21 +92,12 @@ func (f *feed) Replace(list []any, _ string) error {
 
 	if f.known == nil {
 		f.firstList <- objects
-	} else if len(changes) > 0 {
-		f.lastOfList.Store(new(changes[len(changes)-1].Object))
 	}
 	f.known = current
 	for _, change := range changes {
 		f.send(change)
 	}
-	f.listed()
 	return nil
-}
-
-// endsList reports whether a handler that has had this object has had all of the latest list.
-func (f *feed) endsList(object any) bool {
-	last := f.lastOfList.Load()
-	return last != nil && any(*last) == object && f.lastOfList.CompareAndSwap(last, nil)
 }
 
 func (f *feed) reduce(whole any) (string, runtime.Object, error) {

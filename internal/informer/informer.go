@@ -5,6 +5,7 @@ package informer
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/quota"
 )
 
 // Patience is how long a source may take to answer for the first time before it
@@ -38,7 +40,7 @@ type Options struct {
 	Name string
 	// Labels and Fields are selectors.
 	Labels, Fields string
-	// Shrink, from the function of that name, replaces Transform for numerous objects. They are then listed in pages.
+	// Shrink replaces Transform for numerous or large objects. They are then listed in pages, and not indexed.
 	Shrink cache.TransformFunc
 	// Transform reduces objects before they are cached. By default it drops managed fields.
 	Transform cache.TransformFunc
@@ -58,8 +60,12 @@ type Informer struct {
 	watch       cache.WatchFuncWithContext
 	feed        *feed
 	reconnected func()
-	// healthChanged wakes the Source that runs this informer.
-	healthChanged chan struct{}
+	ledger      quota.Ledger
+	transform   cache.TransformFunc
+	// healthChanged is set by a Source that owns this informer.
+	healthChanged func()
+	// listed belongs to the goroutine that reads, and is set after its first list.
+	listed bool
 
 	mu        sync.Mutex
 	err       error
@@ -69,7 +75,8 @@ type Informer struct {
 
 // New returns an informer. what names its objects in messages.
 func New[L runtime.Object](what string, client Client[L], example runtime.Object, options Options) *Informer {
-	i := &Informer{what: what, example: example, reconnected: options.Reconnected, healthChanged: make(chan struct{}, 1)}
+	i := &Informer{what: what, reconnected: options.Reconnected, example: example}
+	client = &chargedClient[L]{client: client, ledger: &i.ledger}
 	narrow := func(list metav1.ListOptions) metav1.ListOptions {
 		if list.FieldSelector = options.Fields; options.Name != "" {
 			list.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, options.Name).String()
@@ -93,7 +100,7 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 	i.watch = func(ctx context.Context, list metav1.ListOptions) (watch.Interface, error) {
 		return client.Watch(ctx, narrow(list))
 	}
-	i.feed = newFeed(options.Transform)
+	i.transform, i.feed = options.Transform, newFeed(options.Transform)
 	// It is given no example, as a transform may change the type.
 	i.SharedIndexInformer = cache.NewSharedIndexInformerWithOptions(i.feed.listWatch(), nil, cache.SharedIndexInformerOptions{
 		ObjectDescription: what,
@@ -103,6 +110,11 @@ func New[L runtime.Object](what string, client Client[L], example runtime.Object
 	// The feed fails only when it is stopped, and this only on an informer that has started.
 	_ = i.SetWatchErrorHandlerWithContext(func(context.Context, *cache.Reflector, error) {})
 	return i
+}
+
+// isEmpty tells the watch into which client-go turns a timeout or a closed connection.
+func isEmpty(w watch.Interface) bool {
+	return reflect.TypeOf(w) == reflect.TypeOf(watch.NewEmptyWatch())
 }
 
 // DropManagedFields is the default transform.
@@ -159,9 +171,8 @@ func (i *Informer) noteFailure(ctx context.Context, cause error) {
 }
 
 func (i *Informer) wake() {
-	select {
-	case i.healthChanged <- struct{}{}:
-	default:
+	if i.healthChanged != nil {
+		i.healthChanged()
 	}
 }
 

@@ -3,7 +3,6 @@ package informer
 import (
 	"context"
 	"errors"
-	"reflect"
 	"sync"
 	"time"
 
@@ -36,9 +35,14 @@ func (i *Informer) RunWithContext(ctx context.Context) {
 	running.Go(func() { i.SharedIndexInformer.RunWithContext(ctx) })
 
 	i.feed.stopped = ctx.Done()
+	i.keep(ctx, i.feed)
+}
+
+// keep reads into a store, one reading after another, until ctx ends.
+func (i *Informer) keep(ctx context.Context, store cache.TransformingStore) {
 	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
 		began := time.Now()
-		err := (&reading{Informer: i}).run(ctx)
+		err := (&reading{Informer: i, store: store}).run(ctx)
 		klog.FromContext(ctx).V(2).Info("Watch ended", "source", i.what, "err", err)
 		if time.Since(began) > steadyTime {
 			pause = minRetry
@@ -56,6 +60,7 @@ func (i *Informer) RunWithContext(ctx context.Context) {
 // backup, and would then accept our resource version and send nothing.
 type reading struct {
 	*Informer
+	store cache.TransformingStore
 	// streamed is set while a watch is bringing the list.
 	streamed *metav1.ListOptions
 	// endWatch is nil until a watch has been established.
@@ -65,12 +70,7 @@ type reading struct {
 func (r *reading) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	relist := r.feed.known != nil
-	r.feed.listed = func() {
-		if r.streamed != nil {
-			r.noteWatch(ctx, *r.streamed)
-		}
-	}
+	relist := r.listed
 	return cache.NewReflectorWithOptions(&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			if r.streamed = nil; relist {
@@ -83,7 +83,27 @@ func (r *reading) run(ctx context.Context) error {
 			return objects, err
 		},
 		WatchFuncWithContext: r.startWatch,
-	}, r.example, r.feed, cache.ReflectorOptions{Name: r.what, TypeDescription: r.what}).ListAndWatchWithContext(ctx)
+	}, r.example, listedStore{r.store, func() { r.noteList(ctx) }}, cache.ReflectorOptions{Name: r.what, TypeDescription: r.what}).ListAndWatchWithContext(ctx)
+}
+
+func (r *reading) noteList(ctx context.Context) {
+	if r.listed = true; r.streamed != nil {
+		r.noteWatch(ctx, *r.streamed)
+	}
+}
+
+// listedStore tells when its store has taken a list.
+type listedStore struct {
+	cache.TransformingStore
+	listed func()
+}
+
+func (s listedStore) Replace(list []any, resourceVersion string) error {
+	err := s.TransformingStore.Replace(list, resourceVersion)
+	if err == nil {
+		s.listed()
+	}
+	return err
 }
 
 func (r *reading) startWatch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
@@ -116,8 +136,7 @@ func (r *reading) watchInTime(ctx context.Context, options metav1.ListOptions) (
 	ctx, cancel := context.WithCancel(ctx)
 	timer := time.AfterFunc(limit, cancel)
 	w, err := r.watch(ctx, options)
-	// client-go turns a timeout or a closed connection into an empty watch.
-	if late := !timer.Stop(); late || reflect.TypeOf(w) == reflect.TypeOf(watch.NewEmptyWatch()) {
+	if late := !timer.Stop(); late || isEmpty(w) {
 		if err == nil {
 			w.Stop()
 		}

@@ -3,7 +3,6 @@ package informer
 import (
 	"context"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -45,8 +44,6 @@ func (s *Source) Err() error {
 	switch {
 	case s.own != nil && s.own.Err() != nil:
 		return s.own.Err()
-	case s.own != nil && s.own.feed.lastOfList.Load() != nil:
-		// Part of one list and part of another is a state that never was.
 	case s.synced.Load():
 		return nil
 	case s.overdue.Load():
@@ -58,7 +55,8 @@ func (s *Source) Err() error {
 // Run feeds the handler until ctx ends, and calls changed when Err may have changed.
 func (s *Source) Run(ctx context.Context, handler cache.ResourceEventHandler, changed func()) {
 	if s.own != nil {
-		handler = s.own.wakeAfterList(handler)
+		s.runOwn(ctx, handler, changed)
+		return
 	}
 	registration, err := s.informer.AddEventHandler(withoutTombstones{handler})
 	if err != nil {
@@ -69,19 +67,11 @@ func (s *Source) Run(ctx context.Context, handler cache.ResourceEventHandler, ch
 	}
 	defer func() { _ = s.informer.RemoveEventHandler(registration) }()
 
-	var healthChanged <-chan struct{}
-	if s.own != nil {
-		healthChanged = s.own.healthChanged
-		var running sync.WaitGroup
-		defer running.Wait()
-		running.Go(func() { s.own.RunWithContext(ctx) })
-	}
-
 	patience := time.After(Patience)
 	for {
 		// Informers announce no sync, and an empty one calls no handler.
 		var poll <-chan time.Time
-		if !s.synced.Load() && (s.own == nil || s.own.Err() == nil) {
+		if !s.synced.Load() {
 			poll = time.After(syncPollInterval)
 		}
 		select {
@@ -97,23 +87,8 @@ func (s *Source) Run(ctx context.Context, handler cache.ResourceEventHandler, ch
 				continue
 			}
 			s.overdue.Store(true)
-		case <-healthChanged:
 		}
 		changed()
-	}
-}
-
-// wakeAfterList tells the source when its handler has caught up with a new list.
-func (i *Informer) wakeAfterList(handler cache.ResourceEventHandler) cache.ResourceEventHandler {
-	handled := func(object any) {
-		if i.feed.endsList(object) {
-			i.wake()
-		}
-	}
-	return cache.ResourceEventHandlerDetailedFuncs{
-		AddFunc:    func(object any, initial bool) { handler.OnAdd(object, initial); handled(object) },
-		UpdateFunc: func(old, object any) { handler.OnUpdate(old, object); handled(object) },
-		DeleteFunc: func(object any) { handler.OnDelete(object); handled(object) },
 	}
 }
 
@@ -151,12 +126,12 @@ func List[T any](c Cache) []T {
 // AwaitWrites waits briefly for the cache to show writes, so that the next sync
 // does not repeat them. replaced holds each key's resource version before the
 // write, empty for a new object.
-func (s *Source) AwaitWrites(ctx context.Context, replaced map[string]string) {
+func AwaitWrites(ctx context.Context, c Cache, replaced map[string]string) {
 	// A cache that stays behind costs one conflict, no more.
 	_ = wait.PollUntilContextTimeout(ctx, syncPollInterval, cacheLagTimeout, true, func(context.Context) (bool, error) {
 		for key, old := range replaced {
 			current := ""
-			if object := Get[metav1.Object](s, key); object != nil {
+			if object := Get[metav1.Object](c, key); object != nil {
 				current = object.GetResourceVersion()
 			}
 			if current == old {

@@ -14,10 +14,12 @@ import (
 	"open-cluster-management.io/addon-framework/pkg/addonmanager"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/election"
 	"github.com/cluster-census/census/internal/fleetmetrics"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/manager/delivery"
+	"github.com/cluster-census/census/internal/manager/fleetfacts"
 	"github.com/cluster-census/census/internal/manager/hubobjects"
 	"github.com/cluster-census/census/internal/ocmclient"
 )
@@ -34,6 +36,8 @@ type Options struct {
 	CopyClientConfig bool
 	// SelfManagement is nil when the manager runs no agent of its own.
 	SelfManagement *SelfManagement
+	// FleetFacts has no effect without its Fleet.
+	FleetFacts fleetfacts.Options
 	// Metrics, if set, has the fleet's metrics while this process leads.
 	Metrics prometheus.Registerer
 }
@@ -52,10 +56,11 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	if err := preflight(ctx, clients, options); err != nil || ctx.Err() != nil {
+	lease := election.Lease{Client: clients.kube, Namespace: options.Namespace, Name: addon.Manager, Program: "the manager", Server: "the hub"}
+	if err := preflight(ctx, lease, options); err != nil || ctx.Err() != nil {
 		return unlessStopped(ctx, err)
 	}
-	return whileLeading(ctx, clients.kube, options.Namespace, func(ctx context.Context) error {
+	return lease.WhileLeading(ctx, func(ctx context.Context) error {
 		return unlessStopped(ctx, lead(ctx, clients, options))
 	})
 }
@@ -69,14 +74,14 @@ func unlessStopped(ctx context.Context, err error) error {
 
 // lead runs every controller. The first error stops them all.
 func lead(ctx context.Context, clients *clients, options Options) error {
-	caches, err := newCaches(clients)
+	caches, err := newCaches(clients, options.Namespace)
 	if err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	caches.start(ctx, group)
 	group.Go(func() error {
-		if err := caches.waitForSync(ctx); err != nil {
+		if err := informer.WaitForSync(ctx, caches.all, caches.scores); err != nil {
 			return err
 		}
 		if options.Metrics != nil {
@@ -95,12 +100,16 @@ func lead(ctx context.Context, clients *clients, options Options) error {
 			ClusterClient: clients.cluster.ClusterV1().ManagedClusters(), Client: clients.census,
 			Clusters: caches.clusters, Infos: caches.infos, Inventories: caches.inventories, AddOns: caches.addOns,
 			ScoreClient: clients.cluster.ClusterV1alpha1(), Scores: caches.scores,
+			Accesses: caches.accesses, CollectorLeases: caches.collectorLeases,
 			WorkManager:      caches.workManager,
 			CopyClientConfig: options.CopyClientConfig,
 		}
 		group.Go(func() error { return hubObjects.Run(ctx) })
 		if options.SelfManagement != nil {
 			group.Go(func() error { return manageSelf(ctx, addOn, caches, options) })
+		}
+		if options.FleetFacts.Fleet != nil {
+			group.Go(func() error { return fleetfacts.Run(ctx, caches.inventories, options.FleetFacts) })
 		}
 		klog.FromContext(ctx).Info("Manager started")
 		return nil

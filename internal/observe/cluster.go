@@ -17,7 +17,6 @@ import (
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/cluster-census/census/internal/facts"
@@ -34,6 +33,8 @@ type Options struct {
 	Mapper meta.RESTMapper
 	// Hosted says that the agent runs on another cluster, out of reach of this one's services.
 	Hosted bool
+	// APIChanged, if set, is told the name of each CRD and APIService that is listed, changes or goes.
+	APIChanged func(name string)
 }
 
 type clients struct {
@@ -78,14 +79,11 @@ func NewCluster(ctx context.Context, options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating clients: %w", err)
 	}
-	if options.Mapper == nil {
-		options.Mapper = restmapper.NewDeferredDiscoveryRESTMapper(clients.discovery)
-	}
 
 	c := &Cluster{
 		nodes:   newNodeSet(clients.core, options.Nodes),
 		version: newServerVersion(clients.discovery),
-		apis:    newAPIWatch(clients, options.Mapper),
+		apis:    newAPIWatch(clients, options.Mapper, options.APIChanged),
 		slices:  newSliceWatch(clients),
 		pods:    newPodWatch(clients.core),
 	}

@@ -63,7 +63,7 @@ func NewCluster(managed *metav1.ObjectMeta, inventory *census.ClusterInventory) 
 		c.Stale = &Staleness{Reason: ReasonUnverified, Message: "The manager has not said whether this data is current"}
 	case current.Status != metav1.ConditionTrue:
 		c.Stale = &Staleness{Reason: current.Reason, Message: current.Message, Since: current.LastTransitionTime.UTC()}
-	case !meta.IsStatusConditionTrue(c.Inventory.Conditions, "Connected"):
+	case !meta.IsStatusConditionTrue(c.Inventory.Conditions, census.ConditionConnected):
 		c.Stale = ocmVerdicts[c.Labels[labelAddOnHealth]]
 	}
 	return c

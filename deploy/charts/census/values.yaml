@@ -89,6 +89,13 @@ clusterInfoCRD: Auto
 # Whatever dials those clusters from the hub then trusts what the spoke said.
 copyClientConfig: false
 
+# Copy detected facts to the labels of Rancher Fleet's Clusters.
+fleetFacts:
+  # A Secret in the release's namespace whose key "kubeconfig" reaches Fleet's manager. This turns it on.
+  kubeconfigSecret: ""
+  namespaces: [fleet-default]
+  facts: [product, platform, region, kube-minor, gpu-model]
+
 # Run the agent inside the manager for the cluster that the hub runs on.
 selfManagement:
   enabled: false
@@ -98,3 +105,23 @@ selfManagement:
   kubeconfigSecret: ""
   # Let the manager read that cluster's pods, for an InventoryConfig with podRequests.
   podRequests: false
+
+# Collect, from the hub, the clusters that have a ClusterAccess. The collector may read every
+# Secret on the hub. It shares the manager's image, scheduling, log and metrics values.
+collector:
+  enabled: false
+  # Replicas share the clusters between them.
+  replicas: 1
+  resources:
+    requests:
+      cpu: 50m
+      memory: 256Mi
+  # Reach clusters through OCM's cluster-proxy.
+  clusterProxy:
+    # Such as proxy-entrypoint.open-cluster-management-addon.svc:8090. Empty means no tunnels.
+    address: ""
+    # Secrets in the release's namespace: one with ca.crt, and one with tls.crt and tls.key.
+    caSecret: proxy-server-ca
+    clientSecret: proxy-client
+  # More flags of census collector, such as --allow-proxy-url.
+  extraArgs: []

@@ -1,12 +1,14 @@
-package manager
+// Package election lets one replica of a program work at a time.
+package election
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/kubernetes"
@@ -14,31 +16,53 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/klog/v2"
 
-	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/kube"
 )
 
 const (
-	leaderLease   = addon.Manager
 	leaseDuration = 15 * time.Second
 	renewDeadline = 10 * time.Second
 	retryPeriod   = 2 * time.Second
-	// releaseTimeout keeps a hub that does not answer from holding up shutdown.
+	// releaseTimeout keeps a server that does not answer from holding up shutdown.
 	releaseTimeout = 2 * time.Second
 )
 
-var errLostLeadership = errors.New("lost the leadership: the Lease could not be renewed in time; check the hub's API server")
+// Lease is what the replicas compete for.
+type Lease struct {
+	Client          kubernetes.Interface
+	Namespace, Name string
+	// Program and Server are for messages, such as "the manager" and "the hub".
+	Program, Server string
+}
 
-// whileLeading runs work once this process leads. The Lease is released only
+// Check finds what the election would retry for ever.
+func (l Lease) Check(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, kube.RequestTimeout)
+	defer cancel()
+	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: l.Name}}
+	_, err := l.Client.CoordinationV1().Leases(l.Namespace).Create(ctx, lease, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	switch {
+	case err == nil, apierrors.IsAlreadyExists(err):
+		return nil
+	case apierrors.IsNotFound(err):
+		return fmt.Errorf("the namespace %s does not exist on %s; create it, or name another with --namespace", l.Namespace, l.Server)
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("%s may not hold a Lease in namespace %s; set --namespace to the one that the chart was installed in", l.Program, l.Namespace)
+	}
+	return kube.Failed("reach the Leases in namespace "+l.Namespace, err)
+}
+
+// WhileLeading runs work once this process leads. The Lease is released only
 // after work has returned and every request of this term is cancelled;
 // client-go's ReleaseOnCancel does not wait for that.
-func whileLeading(ctx context.Context, client kubernetes.Interface, namespace string, work func(context.Context) error) error {
+func (l Lease) WhileLeading(ctx context.Context, work func(context.Context) error) error {
 	host, err := os.Hostname()
 	if err != nil {
 		return fmt.Errorf("naming this replica: %w", err)
 	}
 	lock := &resourcelock.LeaseLock{
-		LeaseMeta:  metav1.ObjectMeta{Namespace: namespace, Name: leaderLease},
-		Client:     client.CoordinationV1(),
+		LeaseMeta:  metav1.ObjectMeta{Namespace: l.Namespace, Name: l.Name},
+		Client:     l.Client.CoordinationV1(),
 		LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
 	}
 	elected := make(chan context.Context, 1)
@@ -72,7 +96,7 @@ func whileLeading(ctx context.Context, client kubernetes.Interface, namespace st
 		if err := work(term); err != nil || ctx.Err() != nil {
 			return err
 		}
-		return errLostLeadership
+		return fmt.Errorf("lost the leadership: the Lease could not be renewed in time; check %s's API server", l.Server)
 	}
 }
 

@@ -1,0 +1,180 @@
+package hubobjects
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
+	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/collector/sharding"
+	"github.com/cluster-census/census/internal/informer"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+)
+
+// pulse tells whether any collector replica is alive. It waits two Lease
+// durations, so that restarting the only one makes no data stale.
+type pulse struct {
+	changed func()
+	// blind reports whether the Leases cannot be watched. Their silence then proves nothing.
+	blind func() bool
+
+	mu      sync.Mutex
+	beating bool
+	until   time.Time
+	expiry  *time.Timer
+}
+
+func (p *pulse) alive() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.beating
+}
+
+func (p *pulse) beat(leaseDuration time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.expiry != nil {
+		p.expiry.Stop()
+	}
+	p.until = time.Now().Add(2 * leaseDuration)
+	p.expiry = time.AfterFunc(2*leaseDuration, func() { p.expire(leaseDuration) })
+	if !p.beating {
+		p.beating = true
+		p.changed()
+	}
+}
+
+func (p *pulse) expire(leaseDuration time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case time.Now().Before(p.until): // A beat has overtaken the timer.
+	case p.blind():
+		p.expiry.Reset(2 * leaseDuration)
+	default:
+		p.beating = false
+		p.changed()
+	}
+}
+
+// resume carries on from the last manager's verdict. The Leases that are there say nothing: one may be
+// long dead, and after an outage of the hub, which also ends the manager, live replicas have none yet.
+func (p *pulse) resume(inventories []*census.ClusterInventory, leases []*coordinationv1.Lease) {
+	says := func(reason string) bool {
+		return slices.ContainsFunc(inventories, func(inventory *census.ClusterInventory) bool {
+			maintained := meta.FindStatusCondition(inventory.Status.Conditions, census.ConditionMaintained)
+			return maintained != nil && maintained.Reason == reason
+		})
+	}
+	if says(census.ReasonCollectorStopped) && !says(census.ReasonCollected) {
+		return
+	}
+	longest := sharding.DefaultLeaseDuration
+	for _, lease := range leases {
+		longest = max(longest, sharding.DurationOf(lease))
+	}
+	p.beat(longest)
+}
+
+// watch has a verdict when it returns.
+func (p *pulse) watch(leases *informer.Informer, inventories cache.SharedInformer) error {
+	p.blind = func() bool { return leases.Err() != nil }
+	p.resume(informer.List[*census.ClusterInventory](inventories), informer.List[*coordinationv1.Lease](leases))
+	_, err := leases.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(object any, initial bool) {
+			if !initial {
+				p.beat(sharding.DurationOf(object.(*coordinationv1.Lease)))
+			}
+		},
+		UpdateFunc: func(old, object any) {
+			if lease := object.(*coordinationv1.Lease); lease.ResourceVersion != old.(*coordinationv1.Lease).ResourceVersion {
+				p.beat(sharding.DurationOf(lease))
+			}
+		},
+	})
+	return err
+}
+
+// collection is how the collector stands with a cluster.
+type collection struct {
+	access *census.ClusterAccess
+	alive  bool
+}
+
+// collectionOf returns nil unless the cluster is the collector's to report.
+func (c *Controller) collectionOf(cluster string) *collection {
+	access := informer.Get[*census.ClusterAccess](c.Accesses, cache.NewObjectName(cluster, cluster).String())
+	if access == nil || access.DeletionTimestamp != nil ||
+		addon.IsAvailable(informer.Get[*addonv1beta1.ManagedClusterAddOn](c.AddOns, cache.NewObjectName(cluster, addon.Name).String())) {
+		return nil
+	}
+	return &collection{access: access, alive: c.collectors.alive()}
+}
+
+// connected is the hub objects' copy of the condition. It is True only while a collector vouches for it.
+func (c *collection) connected() metav1.Condition {
+	copied := metav1.Condition{Type: census.ConditionConnected, Status: metav1.ConditionUnknown}
+	reported := meta.FindStatusCondition(c.access.Status.Conditions, census.ConditionConnected)
+	switch {
+	case reported != nil && (reported.Status == metav1.ConditionFalse || reported.Status == metav1.ConditionTrue && c.alive):
+		copied.Status, copied.Reason, copied.Message = reported.Status, reported.Reason, reported.Message
+	case !c.alive:
+		copied.Reason, copied.Message = census.ReasonCollectorStopped, noCollector
+	default:
+		copied.Reason, copied.Message = census.ReasonNotReported, "The collector has not reached the cluster yet"
+	}
+	return copied
+}
+
+const noCollector = "No collector renews its Lease in the manager's namespace; set collector.enabled in the chart, and check its pods"
+
+// setConnected removes the condition from the objects of a cluster that is not collected.
+func (c *collection) setConnected(conditions *[]metav1.Condition) {
+	if c == nil {
+		meta.RemoveStatusCondition(conditions, census.ConditionConnected)
+	} else {
+		meta.SetStatusCondition(conditions, c.connected())
+	}
+}
+
+func (c *collection) maintained() metav1.Condition {
+	if !c.alive {
+		return metav1.Condition{Type: census.ConditionMaintained, Status: metav1.ConditionFalse, Reason: census.ReasonCollectorStopped, Message: noCollector}
+	}
+	return metav1.Condition{Type: census.ConditionMaintained, Status: metav1.ConditionTrue, Reason: census.ReasonCollected, Message: "The cluster has a ClusterAccess"}
+}
+
+func (c *collection) current(status *census.ClusterInventoryStatus) metav1.Condition {
+	switch connected := c.connected(); {
+	case !c.alive:
+		return stale(census.ReasonCollectorStopped, noCollector)
+	case connected.Status == metav1.ConditionFalse:
+		return stale(census.ReasonClusterOffline, connected.Message)
+	case connected.Status == metav1.ConditionUnknown:
+		return stale(connected.Reason, connected.Message)
+	}
+	return currentIfRead(status)
+}
+
+// claimsReported expects claims only where the collector writes them and a klusterlet can pass them on.
+func (c *collection) claimsReported(cluster *clusterv1.ManagedCluster, inventory *census.ClusterInventory) metav1.Condition {
+	if meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionAvailable) &&
+		!meta.IsStatusConditionPresentAndEqual(inventory.Status.Conditions, census.ConditionClaimsPublished, metav1.ConditionUnknown) {
+		return claimsReported(cluster, inventory)
+	}
+	return metav1.Condition{
+		Type: census.ConditionClaimsReported, Status: metav1.ConditionUnknown, Reason: census.ReasonCollected,
+		Message: "No claims are expected; the facts are labels of the ManagedCluster",
+	}
+}
+
+func (c *collection) owner() *metav1.OwnerReference {
+	return &metav1.OwnerReference{APIVersion: census.SchemeGroupVersion.String(), Kind: "ClusterAccess", Name: c.access.Name, UID: c.access.UID}
+}
