@@ -12,7 +12,8 @@ const (
 	CollectorFinalizer = "census.open-cluster-management.io/collector"
 	// DefaultNamespace is where OCM installs add-on agents.
 	DefaultNamespace = "open-cluster-management-agent-addon"
-	// ConfigMap carries the cluster's InventoryConfig to its agent, as JSON under ConfigKey.
+	// ConfigMap carries the cluster's InventoryConfig to its agent.
 	ConfigMap = "census-config"
+	// ConfigKey holds it there, as JSON.
 	ConfigKey = "config.json"
 )

@@ -18,7 +18,7 @@ const (
 	DefaultNamespace = "fleet-default"
 	// LabelPrefix starts the labels that carry census's facts.
 	LabelPrefix = "census.open-cluster-management.io/"
-	// AnnotationManagedCluster, on a Fleet Cluster, names the ManagedCluster that is the same cluster.
+	// AnnotationManagedCluster on a Fleet Cluster names the ManagedCluster that is the same cluster.
 	// It is on this side because a spoke can annotate its own ManagedCluster.
 	AnnotationManagedCluster = LabelPrefix + "managed-cluster"
 )

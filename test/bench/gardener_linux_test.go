@@ -58,12 +58,12 @@ func BenchmarkGardenerExtension(b *testing.B) {
 
 	start, cpuBefore := time.Now(), bedCPU(b)
 	pod := installation.Deploy(bed.Binaries, 1)[0]
+	registered := func(e garden.Extension) bool {
+		return e.Ready() == nil && e.Status.LastOperation.Description == "Registered with the hub and Fleet"
+	}
 	// A busy machine should still give figures, so this waits far longer than the limit.
 	expect.NoError(b, wait.PollUntilContextTimeout(b.Context(), 200*time.Millisecond, 10*limit, true, func(context.Context) (bool, error) {
-		for len(shoots) > 0 {
-			if e := shoots[0].Extension(); e.Ready() != nil || e.Status.LastOperation.Description != "Registered with the hub and Fleet" {
-				break
-			}
+		for len(shoots) > 0 && registered(shoots[0].Extension()) {
 			shoots = shoots[1:]
 		}
 		return len(shoots) == 0, nil

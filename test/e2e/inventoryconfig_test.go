@@ -9,10 +9,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
-	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/overview"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/controlplane"
@@ -40,8 +40,7 @@ func inventoryConfigs(config client.Object) []addonv1beta1.AddOnConfig {
 func awaitReported(view testbed.HubView, name, want string) {
 	view.T.Helper()
 	expect.Eventually(view.T, func() error {
-		claims := append(view.ManagedCluster().Status.ClusterClaims, clusterv1.ManagedClusterClaim{Name: name})
-		return expect.Equal(want, claims[slices.IndexFunc(claims, func(c clusterv1.ManagedClusterClaim) bool { return c.Name == name })].Value)
+		return expect.Equal(want, overview.ReportedClaims(view.ManagedCluster())[name])
 	})
 }
 

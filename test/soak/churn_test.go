@@ -41,8 +41,8 @@ func (s *spoke) churn(ctx context.Context, random *rand.Rand) {
 
 func (s *spoke) change(random *rand.Rand, step func(*rand.Rand) error) {
 	s.f.withHub(func() error {
-		s.truth.mu.Lock()
-		defer s.truth.mu.Unlock()
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		return step(random)
 	})
 }

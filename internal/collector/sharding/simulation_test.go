@@ -241,7 +241,7 @@ func (s *simulation) disturb(p *process) {
 		exit()
 	case s.chance(0.002):
 		p.cutUntil = s.now.Add(s.span())
-	case s.chance(0.002):
+	case s.chance(0.002): //nolint:gocritic // Each call draws anew.
 		p.leasesUntil = s.now.Add(s.span())
 	case s.chance(0.01):
 		p.recordsUntil = s.now.Add(s.span())

@@ -111,13 +111,14 @@ func (c *Controller) sync(ctx context.Context, name string) error {
 	cluster, update := c.keepSetLabels(ctx, cluster, inventory)
 	errs = append(errs, update.err)
 	updatedCondition := new(update.condition())
-	if !c.WorkManager.runsOnHub(cluster) {
+	switch {
+	case !c.WorkManager.runsOnHub(cluster):
 		var err error
 		updatedCondition, err = c.keepInfo(ctx, cluster, info, inventory, update)
 		errs = append(errs, err)
-	} else if kube.IsStale(update.err) {
+	case kube.IsStale(update.err):
 		updatedCondition = nil
-	} else if updatedCondition.Status == metav1.ConditionTrue {
+	case updatedCondition.Status == metav1.ConditionTrue:
 		updatedCondition.Reason = "Yielded"
 		updatedCondition.Message = "work-manager's hub controller keeps the ManagedClusterInfo and the labels and capacity that both know"
 	}

@@ -2,10 +2,10 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// LabelAccess, with the value "true", allows a ClusterAccess to use a Secret.
+// LabelAccess with the value "true" allows a ClusterAccess to use a Secret.
 const LabelAccess = "census.open-cluster-management.io/access"
 
-// ConditionConnected, of a ClusterAccess, is True while the collector reads the cluster.
+// ConditionConnected of a ClusterAccess is True while the collector reads the cluster.
 // The hub repeats it in the hub objects of a cluster for as long as that is collected.
 const ConditionConnected = "Connected"
 
