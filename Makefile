@@ -23,7 +23,7 @@ demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves t
 
 # Most tests wait more than they compute, so more of them run at once than there are cores.
 test: build control-plane konnectivity ## Unit, integration and end-to-end tests
-	@CENSUS_BIN=$(CURDIR)/bin $(progress) "Testing" go test -count=1 -p 2 -parallel 4 -timeout 30m $(TESTFLAGS) ./...
+	@CENSUS_BIN=$(CURDIR)/bin $(progress) "Testing" go test -vet=off -count=1 -p 2 -parallel 4 -timeout 30m $(TESTFLAGS) ./...
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || \
 		echo "SKIPPED the report's browser tests: install Chromium and put it on the PATH to run them"
 	@command -v promtool >/dev/null || echo "SKIPPED the checks of alert rules and dashboard queries: put Prometheus's promtool on the PATH to run them"

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp/cmpopts"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -63,7 +64,10 @@ func TestManagerHasSpokeRightsOnlyForSelfManagement(t *testing.T) {
 	if slices.ContainsFunc(off, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, "nodes") }) {
 		t.Error("the manager may read nodes by default")
 	}
-	expect.NoError(t, expect.Equal(slices.Concat(off, rules(t, agentObjects(t))), rules(t, chartObjects(t, "selfManagement.enabled=true"))))
+	anyOrder := cmpopts.SortSlices(func(a, b rbacv1.PolicyRule) bool { return a.String() < b.String() })
+	on := slices.Concat(off, rules(t, agentObjects(t)))
+	expect.NoError(t, expect.Equal(on, rules(t, chartObjects(t, "selfManagement.enabled=true")), anyOrder))
+	expect.NoError(t, expect.Equal(append(on, delivery.PodRule), rules(t, chartObjects(t, "selfManagement.enabled=true", "selfManagement.podRequests=true")), anyOrder))
 	expect.NoError(t, expect.Equal(off, rules(t, chartObjects(t, "selfManagement.enabled=true", "selfManagement.kubeconfigSecret=s"))))
 }
 

@@ -83,9 +83,11 @@ func awaitNewPod(t testing.TB, cluster *testbed.Cluster, old *standin.Pod) {
 	})
 }
 
-// expectReporting adds a node, and waits until the hub lists it.
+// expectReporting adds a node that changes no claim, and waits until the hub lists it.
 func expectReporting(view testbed.HubView, spoke *testbed.Cluster, node string) {
 	view.T.Helper()
-	expect.NoError(view.T, spoke.Client.Create(view.T.Context(), fixture.Node(node, "")))
+	virtual := fixture.Node(node, "")
+	virtual.Labels["type"] = "virtual-kubelet"
+	expect.NoError(view.T, spoke.Client.Create(view.T.Context(), virtual))
 	expect.Eventually(view.T, func() error { return expect.Equal("True", view.Ready()[node]) })
 }

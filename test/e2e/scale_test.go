@@ -29,7 +29,7 @@ import (
 func TestAMinuteOfHeartbeatsCostsOnlyTheLease(t *testing.T) {
 	t.Parallel()
 	look := fixture.EKS(1000)
-	spoke, view := addSpoke(t, "thousand", look)
+	spoke, view := addSpoke(t, "heartbeats", look)
 	enable(view, testbed.AddOn(view.Name))
 	expect.NoError(t, expect.Equal(1000, len(view.Ready())))
 	expect.NoError(t, expect.Condition(view.Info().Status.Conditions, clusterinfo.ConditionNodeListComplete, metav1.ConditionTrue))

@@ -68,9 +68,11 @@ func TestSelfManagementLeavesExactlyOneAgent(t *testing.T) {
 	}))))
 	manifests, err := standin.Manifests(view.Work())
 	expect.NoError(t, err)
-	if len(manifests) != 2 || manifests[0].GetName() != addon.DefaultNamespace || manifests[1].GetName() != addon.ConfigMap {
-		t.Errorf("the ManifestWork holds more or less than the Namespace and the configuration: %v", manifests)
+	var delivering []string
+	for _, manifest := range manifests {
+		delivering = append(delivering, manifest.GetName())
 	}
+	expect.NoError(t, expect.Equal([]string{addon.ConfigMap, addon.DefaultNamespace}, slices.Sorted(slices.Values(delivering))))
 
 	t.Log("the agent runs only while the add-on is enabled")
 	expect.NoError(t, hub.Client.Delete(t.Context(), view.AddOn()))

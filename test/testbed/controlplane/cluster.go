@@ -18,6 +18,9 @@ import (
 
 const startTimeout = 3 * time.Minute
 
+// lazyGC spends memory to leave more of a small machine's CPU to the tests.
+var lazyGC = []string{"GOGC=300"}
+
 // Options shape a cluster.
 type Options struct {
 	Name string
@@ -124,7 +127,7 @@ func (c *Cluster) StartAPIServer(ctx context.Context, versionSuffix string) erro
 	if err != nil {
 		return err
 	}
-	if c.apiServer, err = StartProcess(c.file("apiserver.log"), nil, command...); err != nil {
+	if c.apiServer, err = StartProcess(c.file("apiserver.log"), lazyGC, command...); err != nil {
 		return err
 	}
 	err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, false, func(ctx context.Context) (bool, error) {
