@@ -20,7 +20,7 @@ import (
 	"github.com/cluster-census/census/internal/process"
 )
 
-const collectorGCPercent = 30
+const collectorGCPercent = 60
 
 type collectorFlags struct {
 	collector.Options
