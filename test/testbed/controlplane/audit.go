@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"math"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
 )
@@ -34,24 +38,42 @@ func (r Request) IsWrite() bool { return r.Verb != "get" && r.Verb != "list" && 
 
 // Requests returns, oldest first, what non-administrators whose user agent has that prefix have asked.
 func (c *Cluster) Requests(userAgent string) ([]Request, error) {
-	data, err := os.ReadFile(c.file("audit.log"))
-	if err != nil {
-		return nil, err
+	c.audit.mu.Lock()
+	defer c.audit.mu.Unlock()
+	if err := c.audit.readOn(c.file("audit.log")); err != nil {
+		return nil, fmt.Errorf("reading the audit log: %w", err)
 	}
-	var requests []Request
+	return slices.DeleteFunc(slices.Clone(c.audit.requests), func(r Request) bool { return !strings.HasPrefix(r.UserAgent, userAgent) }), nil
+}
+
+// auditLog is what has been read of the file so far.
+type auditLog struct {
+	mu       sync.Mutex
+	offset   int64
+	requests []Request
+}
+
+func (a *auditLog) readOn(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.NewSectionReader(file, a.offset, math.MaxInt64-a.offset))
+	if err != nil {
+		return err
+	}
 	// The last line may be half written.
 	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
 		var event auditv1.Event
 		if err := json.Unmarshal(line, &event); err != nil {
-			return nil, fmt.Errorf("reading the audit log: %w", err)
+			return err
 		}
 		request := Request{Verb: event.Verb, URI: event.RequestURI, User: event.User.Username, UserAgent: event.UserAgent}
 		if event.ObjectRef != nil {
 			request.Resource = event.ObjectRef.Resource
 		}
-		if strings.HasPrefix(request.UserAgent, userAgent) {
-			requests = append(requests, request)
-		}
+		a.requests, a.offset = append(a.requests, request), a.offset+int64(len(line))
 	}
-	return requests, nil
+	return nil
 }

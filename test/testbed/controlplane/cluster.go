@@ -42,6 +42,7 @@ type Cluster struct {
 	port        int
 	apiServer   *Process
 	controllers *Process
+	audit       *auditLog
 }
 
 // NewCluster starts a cluster and waits until it is ready.
@@ -50,7 +51,7 @@ func (p *Plane) NewCluster(ctx context.Context, options Options) (*Cluster, erro
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Name: options.Name, Dir: dir, Kubeconfig: filepath.Join(dir, "admin.kubeconfig"), plane: p}
+	c := &Cluster{Name: options.Name, Dir: dir, Kubeconfig: filepath.Join(dir, "admin.kubeconfig"), plane: p, audit: &auditLog{}}
 	p.mu.Lock()
 	p.clusters = append(p.clusters, c)
 	p.mu.Unlock()
@@ -113,6 +114,7 @@ func (c *Cluster) StartAPIServer(ctx context.Context, versionSuffix string) erro
 		// OpenShift turns this plugin on. No controller would lift the other's taints.
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement", "--disable-admission-plugins=TaintNodesByCondition",
 		"--audit-policy-file=" + c.file("audit.yaml"), "--audit-log-path=" + c.file("audit.log"),
+		"--audit-log-maxsize=100000", // A rotated log would lose requests.
 	}
 	if versionSuffix != "" {
 		version, err := output(exec.CommandContext(ctx, binary, "--version"))

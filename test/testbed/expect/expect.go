@@ -12,7 +12,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -31,27 +30,44 @@ func NoError(t testing.TB, err error) {
 	}
 }
 
+// Rest waits between two polls, and reports false when ctx has ended. A costly poll rests
+// longer, as it would otherwise take the CPU from what it is waiting for.
+func Rest(ctx context.Context, least, took time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(max(least, min(4*took, time.Second))):
+		return true
+	}
+}
+
+// poll returns the first result that ends it, or the last one within the limit.
+func poll(t testing.TB, limit time.Duration, check func() error, ends func(error) bool) error {
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
+	defer cancel()
+	for {
+		began := time.Now()
+		if err := check(); ends(err) {
+			return err
+		}
+		if !Rest(ctx, interval, time.Since(began)) {
+			return check()
+		}
+	}
+}
+
 // Eventually polls until check passes.
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
-	var last error
-	if wait.PollUntilContextTimeout(t.Context(), interval, timeout, true, func(context.Context) (bool, error) {
-		last = check()
-		return last == nil, nil
-	}) != nil {
-		t.Fatalf("still after %s: %v", timeout, last)
+	if err := poll(t, timeout, check, func(err error) bool { return err == nil }); err != nil {
+		t.Fatalf("still after %s: %v", timeout, err)
 	}
 }
 
 // Throughout polls for that long, and check must pass every time.
 func Throughout(t testing.TB, duration time.Duration, check func() error) {
 	t.Helper()
-	var last error
-	_ = wait.PollUntilContextTimeout(t.Context(), interval, duration, true, func(context.Context) (bool, error) {
-		last = check()
-		return last != nil, nil
-	})
-	NoError(t, last)
+	NoError(t, poll(t, duration, check, func(err error) bool { return err != nil }))
 }
 
 // Quiet waits until a count has stood still for that long.

@@ -15,11 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/test/testbed/controlplane"
+	"github.com/cluster-census/census/test/testbed/expect"
 )
 
 // OCM's CRDs, as paths in its api module.
@@ -90,15 +90,16 @@ func (l *Loop) cachedClient(ctx context.Context, cluster *controlplane.Cluster) 
 
 func (l *Loop) repeat(ctx context.Context, steps ...step) {
 	l.running.Go(func() {
-		wait.UntilWithContext(ctx, func(ctx context.Context) {
+		for took := time.Duration(0); expect.Rest(ctx, 100*time.Millisecond, took); {
+			began := time.Now()
 			var errs []error
 			for _, step := range steps {
 				errs = append(errs, step(ctx))
 			}
 			l.mu.Lock()
-			defer l.mu.Unlock()
-			l.err = errors.Join(errs...)
-		}, 100*time.Millisecond)
+			l.err, took = errors.Join(errs...), time.Since(began)
+			l.mu.Unlock()
+		}
 	})
 }
 
