@@ -23,7 +23,7 @@ demo: build control-plane ## A hub and three spokes on loopback; KEEP=1 leaves t
 
 # Most tests wait more than they compute, so more of them run at once than there are cores.
 test: build control-plane konnectivity ## Unit, integration and end-to-end tests
-	@CENSUS_BIN=$(CURDIR)/bin $(progress) "Testing" go test -vet=off -count=1 -p 2 -parallel 4 -timeout 30m $(TESTFLAGS) ./...
+	@CENSUS_BIN=$(CURDIR)/bin TESTBED_GOGC=300 $(progress) "Testing" go test -vet=off -count=1 -p 2 -parallel 4 -timeout 30m $(TESTFLAGS) ./...
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || \
 		echo "SKIPPED the report's browser tests: install Chromium and put it on the PATH to run them"
 	@command -v promtool >/dev/null || echo "SKIPPED the checks of alert rules and dashboard queries: put Prometheus's promtool on the PATH to run them"
@@ -43,8 +43,8 @@ soak: control-plane ## The long fault suite, with the race detector: make soak S
 		./test/soak -seed $(SEED) -faults $(FAULTS)
 
 bench: build control-plane ## Benchmarks; run them on a quiet machine
-	CENSUS_BIN=$(CURDIR)/bin go test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 3x ./...
 	@$(MAKE) --no-print-directory cost
+	CENSUS_BIN=$(CURDIR)/bin go test -p 1 -timeout 60m -run '^$$' -bench . -benchtime 5x ./...
 
 cost: build control-plane ## What the agent and the manager cost; see docs/performance.md for COSTFLAGS
 	go build -o .cache/bin/cost ./test/cost

@@ -18,8 +18,8 @@ import (
 
 const startTimeout = 3 * time.Minute
 
-// lazyGC spends memory to leave more of a small machine's CPU to the tests.
-var lazyGC = []string{"GOGC=300"}
+// serverEnv lets tests spend memory to save CPU. Benchmarks leave it unset, and so run servers as people do.
+func serverEnv() []string { return []string{"GOGC=" + os.Getenv("TESTBED_GOGC")} }
 
 // Options shape a cluster.
 type Options struct {
@@ -129,7 +129,7 @@ func (c *Cluster) StartAPIServer(ctx context.Context, versionSuffix string) erro
 	if err != nil {
 		return err
 	}
-	if c.apiServer, err = StartProcess(c.file("apiserver.log"), lazyGC, command...); err != nil {
+	if c.apiServer, err = StartProcess(c.file("apiserver.log"), serverEnv(), command...); err != nil {
 		return err
 	}
 	err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, false, func(ctx context.Context) (bool, error) {

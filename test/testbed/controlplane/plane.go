@@ -43,7 +43,7 @@ func Start(ctx context.Context) (*Plane, error) {
 
 	p := &Plane{Dir: dir, binaries: binaries, etcdURL: fmt.Sprintf("http://127.0.0.1:%d", clientPort)}
 	peerURL := fmt.Sprintf("http://127.0.0.1:%d", peerPort)
-	p.etcd, err = StartProcess(filepath.Join(dir, "etcd.log"), lazyGC, filepath.Join(binaries, "etcd"),
+	p.etcd, err = StartProcess(filepath.Join(dir, "etcd.log"), serverEnv(), filepath.Join(binaries, "etcd"),
 		"--data-dir="+filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--log-level=warn",
 		"--listen-client-urls="+p.etcdURL, "--advertise-client-urls="+p.etcdURL,
 		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL)
