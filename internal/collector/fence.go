@@ -7,6 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/collector/sharding"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
@@ -32,15 +33,15 @@ func (h *hub) marks(key string) []sharding.Mark {
 // fence puts a mark on a cluster's hub objects, and reports whether the caches show it.
 func (h *hub) fence(ctx context.Context, cluster string, mark sharding.Mark) (shown bool, err error) {
 	key := keyOf(cluster)
-	inventory, inventoryErr := putMark(ctx, h.inventories, h.client.CensusV1alpha1().ClusterInventories(cluster), key, mark)
-	info, infoErr := putMark(ctx, h.infos, h.client.ClusterInfoV1beta1().ManagedClusterInfos(cluster), key, mark)
+	inventory, inventoryErr := putMark(ctx, h.inventories, addon.InventoryPatcher(h.client, cluster), key, mark)
+	info, infoErr := putMark(ctx, h.infos, addon.InfoPatcher(h.client, cluster), key, mark)
 	if err := errors.Join(inventoryErr, infoErr); err != nil {
 		return false, err
 	}
 	shown = true
 	for source, replaced := range map[*informer.Informer]map[string]string{h.inventories: inventory, h.infos: info} {
 		informer.AwaitWrites(ctx, source, replaced)
-		if object := informer.Get[metav1.Object](source, key); object != nil && markOf(object) != mark {
+		if object := informer.Get[metav1.Object](source, key); object != nil && !mark.Covers(markOf(object)) {
 			shown = false
 		}
 	}
@@ -55,7 +56,7 @@ func putMark[T interface {
 }](ctx context.Context, source *informer.Informer, client kube.Patcher[T], key string, mark sharding.Mark) (map[string]string, error) {
 	var missing T
 	old := informer.Get[T](source, key)
-	if old == missing || markOf(old) == mark {
+	if old == missing || mark.Covers(markOf(old)) {
 		return nil, nil
 	}
 	if mark.Yields(markOf(old)) {

@@ -3,7 +3,7 @@ package collector
 import (
 	"errors"
 	"net/http"
-	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
@@ -18,7 +18,6 @@ import (
 	"github.com/cluster-census/census/internal/collector/secrets"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/ocmclient"
-	"github.com/cluster-census/census/internal/publish"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 	"github.com/cluster-census/census/pkg/client/clientset"
@@ -37,6 +36,8 @@ type hub struct {
 
 	accesses, clusters, addOns, configs, infos, inventories *informer.Informer
 	all                                                     []*informer.Informer
+	// taken has the key of each ClusterAccess that this replica owns.
+	taken *sync.Map
 }
 
 func newHub(options Options, namePrefix string) (*hub, error) {
@@ -57,9 +58,10 @@ func newHub(options Options, namePrefix string) (*hub, error) {
 	}
 
 	const everywhere = metav1.NamespaceAll
-	ours, trimmed := client.CensusV1alpha1(), informer.Options{Transform: trim(namePrefix)}
+	taken := &sync.Map{}
+	ours, trimmed := client.CensusV1alpha1(), informer.Options{Shrink: trim(namePrefix, taken)}
 	h := &hub{
-		client: client, reports: reports, leases: coordination.Leases(options.Namespace), secrets: secrets.NewIndex(names, core),
+		client: client, reports: reports, leases: coordination.Leases(options.Namespace), secrets: secrets.NewIndex(names, core), taken: taken,
 
 		accesses:    informer.New("ClusterAccesses", ours.ClusterAccesses(everywhere), &census.ClusterAccess{}, informer.Options{}),
 		configs:     informer.New("InventoryConfigs", ours.InventoryConfigs(everywhere), &census.InventoryConfig{}, informer.Options{}),
@@ -72,27 +74,6 @@ func newHub(options Options, namePrefix string) (*hub, error) {
 	return h, h.accesses.AddIndexers(cache.Indexers{byConfig: func(object any) ([]string, error) {
 		return []string{configKey(object.(*census.ClusterAccess))}, nil
 	}})
-}
-
-// trim keeps a replica's memory in step with its own share of the fleet. When
-// it takes a cluster, writing its mark brings the whole object.
-func trim(namePrefix string) cache.TransformFunc {
-	return func(object any) (any, error) {
-		switch o := object.(type) {
-		case *clusterv1.ManagedCluster:
-			o.Labels, o.Annotations, o.Status = nil, nil, clusterv1.ManagedClusterStatus{}
-		case *census.ClusterInventory:
-			if !strings.HasPrefix(markOf(o).Owner, namePrefix) {
-				o.Labels, o.Status = nil, census.ClusterInventoryStatus{}
-			}
-		case *clusterinfo.ManagedClusterInfo:
-			if strings.HasPrefix(markOf(o).Owner, namePrefix) {
-				return publish.CompactInfo(o)
-			}
-			o.Labels, o.Status = nil, clusterinfo.ClusterInfoStatus{}
-		}
-		return informer.DropManagedFields(object)
-	}
 }
 
 // configKey is empty for a ClusterAccess that names no InventoryConfig.

@@ -2,11 +2,9 @@ package collector
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	claimclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
 
 	"github.com/cluster-census/census/internal/addon"
@@ -26,8 +24,10 @@ const servedAfter = 2 * time.Second
 // pipeline is one run of what agent.Run runs, with no Lease and with the hub's shared watches.
 type pipeline struct {
 	claims bool
-	cancel context.CancelFunc
-	done   chan struct{}
+	// readNodes is whether the first reading got the nodes.
+	readNodes bool
+	cancel    context.CancelFunc
+	done      chan struct{}
 }
 
 // startPipeline returns when each source has answered or is overdue. Only a cluster that has
@@ -40,9 +40,11 @@ func (s *session) startPipeline(ctx context.Context, connection *remote.Connecti
 	if err := s.membership.AwaitRenewal(ctx); err != nil {
 		return nil, err
 	}
+	firstRead := make(chan error, 1)
 	options := publish.Options{
 		ClusterName: s.cluster, Hub: s.hub.reports, Config: configSource{s}, LabelClaims: true, SettleTime: facts.DefaultSettleTime,
 		Collected: &publish.HubWatches{Infos: s.info, Inventories: s.inventory},
+		FirstRead: func(nodesErr error) { firstRead <- nodesErr },
 	}
 	// The collector's own pod is on another cluster, whose monitoring it must not ask.
 	spoke := observe.Options{Config: connection.Config, Client: connection.Client, Hosted: true}
@@ -60,21 +62,22 @@ func (s *session) startPipeline(ctx context.Context, connection *remote.Connecti
 		}
 	}
 
-	ctx, cancel := context.WithCancel(ctx)
 	var err error
-	if options.Cluster, err = observe.NewCluster(ctx, spoke); err != nil {
-		cancel()
+	if options.Cluster, err = observe.NewCluster(spoke); err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithCancel(ctx)
 	p := &pipeline{claims: claims, cancel: cancel, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
 		publish.Run(ctx, options)
 	}()
-	_ = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, informer.Patience, false, func(context.Context) (bool, error) {
-		snapshot, _ := options.Cluster.Snapshot()
-		return !errors.Is(errors.Join(snapshot.Errors()...), informer.ErrPending), nil
-	})
+	select {
+	case err := <-firstRead:
+		p.readNodes = err == nil
+	case <-time.After(informer.Patience):
+	case <-ctx.Done():
+	}
 	return p, nil
 }
 

@@ -179,7 +179,9 @@ func (s *session) watch(ctx context.Context, connection *remote.Connection, beli
 	var failingSince time.Time
 	var backoff wait.Backoff
 	for {
-		claims, err := check(ctx, connection)
+		// Most clusters are well, and reading their nodes proves that as well as a probe would.
+		probe := s.condition.Load() != nil || running != nil
+		claims, err := check(ctx, connection, probe)
 		s.doubted.clear()
 		delay := wait.Jitter(rightsInterval, 0.25)
 		switch {
@@ -187,6 +189,11 @@ func (s *session) watch(ctx context.Context, connection *remote.Connection, beli
 			if failingSince = (time.Time{}); running == nil || running.claims != claims {
 				running.stop()
 				if running, err = s.startPipeline(ctx, connection, claims); err != nil {
+					return err
+				}
+			}
+			if !probe && (!running.readNodes || len(s.doubted) > 0) {
+				if err := connection.Probe(ctx); err != nil {
 					return err
 				}
 			}
@@ -216,9 +223,11 @@ func (s *session) watch(ctx context.Context, connection *remote.Connection, beli
 	}
 }
 
-func check(ctx context.Context, connection *remote.Connection) (claims bool, err error) {
-	if err := connection.Probe(ctx); err != nil {
-		return false, err
+func check(ctx context.Context, connection *remote.Connection, probe bool) (claims bool, err error) {
+	if probe {
+		if err := connection.Probe(ctx); err != nil {
+			return false, err
+		}
 	}
 	return connection.MayWriteClaims(ctx)
 }

@@ -42,6 +42,7 @@ func newTerm(hub *hub, membership *sharding.Membership, options Options) *term {
 func (t *term) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	defer t.hub.taken.Clear()
 	var errs []error
 	for source, handler := range t.handlers() {
 		registration, err := source.AddEventHandler(handler)
@@ -93,7 +94,7 @@ func (t *term) handlers() map[*informer.Informer]cache.ResourceEventHandler {
 func (t *term) hubObjectChanged(object metav1.Object, pick func(*views) *view) {
 	key := cache.MetaObjectToName(object).String()
 	if o := t.ownership(key); o != nil {
-		if markOf(object) != o.mark {
+		if !o.mark.Covers(markOf(object)) {
 			t.queue.Enqueue(key)
 		}
 		pick(&o.views).notify(object)
@@ -117,5 +118,8 @@ func (t *term) setOwnership(key string, o *ownership) {
 	defer t.mu.Unlock()
 	if t.owned[key] = o; o == nil {
 		delete(t.owned, key)
+		t.hub.taken.Delete(key)
+	} else {
+		t.hub.taken.Store(key, nil)
 	}
 }

@@ -20,7 +20,7 @@ func newViews(h *hub, mark sharding.Mark) views {
 }
 
 // view lends a shared informer to one pipeline at a time. A handler on the informer itself
-// would hear of every cluster. The view hides an object that does not bear its mark, which
+// would hear of every cluster. The view hides an object that its mark does not cover, which
 // fences the pipeline's writes: each names the version that it is based on.
 type view struct {
 	cache.SharedInformer
@@ -52,7 +52,7 @@ type markedStore struct {
 }
 
 func (s markedStore) GetByKey(key string) (item any, exists bool, err error) {
-	if object := informer.Get[metav1.Object](s.view.SharedInformer, key); object != nil && markOf(object) == s.view.mark {
+	if object := informer.Get[metav1.Object](s.view.SharedInformer, key); object != nil && s.view.mark.Covers(markOf(object)) {
 		return object, true, nil
 	}
 	return nil, false, nil

@@ -44,6 +44,8 @@ type Options struct {
 	Shrink cache.TransformFunc
 	// Transform reduces objects before they are cached. By default it drops managed fields.
 	Transform cache.TransformFunc
+	// Unstreamed never takes the list from a watch, for which the API server copies each object whole, whatever it sends of it.
+	Unstreamed bool
 	// Resync replays the cache to handlers at this interval. It makes no request.
 	Resync time.Duration
 	// Reconnected is called when a watch is back after it broke off.
@@ -62,6 +64,7 @@ type Informer struct {
 	reconnected func()
 	ledger      quota.Ledger
 	transform   cache.TransformFunc
+	unstreamed  bool
 	// healthChanged is set by a Source that owns this informer.
 	healthChanged func()
 	// listed belongs to the goroutine that reads, and is set after its first list.
@@ -75,7 +78,7 @@ type Informer struct {
 
 // New returns an informer. what names its objects in messages.
 func New[L runtime.Object](what string, client Client[L], example runtime.Object, options Options) *Informer {
-	i := &Informer{what: what, reconnected: options.Reconnected, example: example}
+	i := &Informer{what: what, reconnected: options.Reconnected, example: example, unstreamed: options.Unstreamed}
 	client = &chargedClient[L]{client: client, ledger: &i.ledger}
 	narrow := func(list metav1.ListOptions) metav1.ListOptions {
 		if list.FieldSelector = options.Fields; options.Name != "" {

@@ -71,7 +71,7 @@ func (r *reading) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	relist := r.listed
-	return cache.NewReflectorWithOptions(&cache.ListWatch{
+	return cache.NewReflectorWithOptions(cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			if r.streamed = nil; relist {
 				options.ResourceVersion = "" // "0" could be older than the cache.
@@ -83,8 +83,11 @@ func (r *reading) run(ctx context.Context) error {
 			return objects, err
 		},
 		WatchFuncWithContext: r.startWatch,
-	}, r.example, listedStore{r.store, func() { r.noteList(ctx) }}, cache.ReflectorOptions{Name: r.what, TypeDescription: r.what}).ListAndWatchWithContext(ctx)
+	}, r), r.example, listedStore{r.store, func() { r.noteList(ctx) }}, cache.ReflectorOptions{Name: r.what, TypeDescription: r.what}).ListAndWatchWithContext(ctx)
 }
+
+// IsWatchListSemanticsUnSupported is what a reflector asks before it streams a list.
+func (r *reading) IsWatchListSemanticsUnSupported() bool { return r.unstreamed }
 
 func (r *reading) noteList(ctx context.Context) {
 	if r.listed = true; r.streamed != nil {

@@ -11,8 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/cluster-census/census/internal/facts"
@@ -50,12 +48,12 @@ type apiWatch struct {
 }
 
 func newAPIWatch(c *clients, mapper meta.RESTMapper, announced func(string)) *apiWatch {
-	w := &apiWatch{announced: announced, query: newQuery("API discovery", func() (facts.APIs, error) { return discover(c.discovery, mapper) },
+	w := &apiWatch{announced: announced, query: newQuery("API discovery", func(ctx context.Context) (facts.APIs, error) { return discover(ctx, c.core.RESTClient(), mapper) },
 		500*time.Millisecond, 3*time.Second)}
 	w.incomplete = func(apis facts.APIs) bool { return w.missing(apis).Len() > 0 }
 	for _, resource := range announcers {
 		w.announcers = append(w.announcers, informer.Own(informer.New(resource.Resource, c.metadata.Resource(resource),
-			&metav1.PartialObjectMetadata{}, informer.Options{Transform: keepName})))
+			&metav1.PartialObjectMetadata{}, informer.Options{Shrink: keepName, Unstreamed: true})))
 	}
 	return w
 }
@@ -68,22 +66,29 @@ func (w *apiWatch) missing(apis facts.APIs) sets.Set[string] {
 // missingAPIs returns the wanted groups in which discovery lacks something that a CRD
 // or an APIService announces, as when an aggregated API server is down.
 func missingAPIs(apis facts.APIs, crds, services []string, allCRDs bool) sets.Set[string] {
-	missing, withCRDs := sets.New[string](), sets.New[string]()
-	for _, name := range crds {
-		withCRDs.Insert(groupOf(name))
-	}
-	announced := withCRDs.Clone()
-	for _, name := range services {
-		announced.Insert(groupOf(name))
-	}
+	missing, withCRDs := sets.New[string](), wantedGroupsOf(crds)
+	announced := withCRDs.Union(wantedGroupsOf(services))
 	for kind := range wantedKinds {
+		if !announced.Has(kind.Group) {
+			continue
+		}
 		resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
 		hasCRD := slices.Contains(crds, resource.GroupResource().String())
-		if aggregated := allCRDs && announced.Has(kind.Group) && !withCRDs.Has(kind.Group); (hasCRD || aggregated) && !apis.Kinds.Has(kind) {
+		if aggregated := allCRDs && !withCRDs.Has(kind.Group); (hasCRD || aggregated) && !apis.Kinds.Has(kind) {
 			missing.Insert(kind.Group)
 		}
 	}
-	return missing.Union(wantedGroups.Intersection(announced).Difference(apis.Groups))
+	return missing.Union(announced.Difference(apis.Groups))
+}
+
+func wantedGroupsOf(announcers []string) sets.Set[string] {
+	groups := sets.New[string]()
+	for _, name := range announcers {
+		if group := groupOf(name); wantedGroups.Has(group) {
+			groups.Insert(group)
+		}
+	}
+	return groups
 }
 
 func groupOf(announcer string) string {
@@ -140,44 +145,4 @@ func (w *apiWatch) run(ctx context.Context, changed func()) {
 		running.Go(func() { source.Run(ctx, handler, listed) })
 	}
 	w.query.run(ctx, changed)
-}
-
-func discover(client discovery.CachedDiscoveryInterface, mapper meta.RESTMapper) (facts.APIs, error) {
-	// What discovery says of every kind would be a third of what a collected cluster costs.
-	defer client.Invalidate()
-	client.Invalidate()
-	if mapper == nil {
-		mapper = restmapper.NewDeferredDiscoveryRESTMapper(client)
-	} else {
-		meta.MaybeResetRESTMapper(mapper)
-	}
-	served, err := client.ServerGroups()
-	if err != nil {
-		return facts.APIs{}, err
-	}
-
-	apis := facts.APIs{Groups: sets.New[string](), Kinds: sets.New[schema.GroupKind]()}
-	for group := range wantedGroups {
-		if slices.ContainsFunc(served.Groups, func(g metav1.APIGroup) bool { return g.Name == group }) {
-			apis.Groups.Insert(group)
-		}
-	}
-	for kind := range wantedKinds {
-		if !apis.Groups.Has(kind.Group) {
-			continue
-		}
-		if _, err := mapper.RESTMapping(kind); err == nil {
-			apis.Kinds.Insert(kind)
-		} else if !meta.IsNoMatchError(err) {
-			return facts.APIs{}, err
-		}
-	}
-	if apis.Groups.Has(KindSlice.Group) {
-		if mapping, err := mapper.RESTMapping(KindSlice, sliceVersions...); err == nil {
-			apis.SliceVersion = mapping.Resource.Version
-		} else if !meta.IsNoMatchError(err) {
-			return facts.APIs{}, err
-		}
-	}
-	return apis, nil
 }

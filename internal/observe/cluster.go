@@ -13,7 +13,6 @@ import (
 	operatorclient "github.com/openshift/client-go/operator/clientset/versioned/typed/operator/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/discovery"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -21,7 +20,6 @@ import (
 
 	"github.com/cluster-census/census/internal/facts"
 	"github.com/cluster-census/census/internal/informer"
-	"github.com/cluster-census/census/internal/kube"
 )
 
 // Options say how to reach the cluster.
@@ -41,23 +39,21 @@ type clients struct {
 	restConfig *rest.Config
 	http       *http.Client
 
-	core      coreclient.CoreV1Interface
-	config    configclient.ConfigV1Interface
-	oauth     oauthclient.OauthV1Interface
-	operator  operatorclient.OperatorV1Interface
-	metadata  metadata.Interface
-	discovery discovery.CachedDiscoveryInterface
+	core     coreclient.CoreV1Interface
+	config   configclient.ConfigV1Interface
+	oauth    oauthclient.OauthV1Interface
+	operator operatorclient.OperatorV1Interface
+	metadata metadata.Interface
 }
 
-func newClients(ctx context.Context, config *rest.Config, client *http.Client) (*clients, error) {
+func newClients(config *rest.Config, client *http.Client) (*clients, error) {
 	c := clients{restConfig: config, http: client}
-	var errs [6]error
+	var errs [5]error
 	c.core, errs[0] = coreclient.NewForConfigAndClient(config, client)
 	c.config, errs[1] = configclient.NewForConfigAndClient(config, client)
 	c.oauth, errs[2] = oauthclient.NewForConfigAndClient(config, client)
 	c.operator, errs[3] = operatorclient.NewForConfigAndClient(config, client)
 	c.metadata, errs[4] = metadata.NewForConfigAndClient(config, client)
-	c.discovery, errs[5] = kube.NewDiscovery(ctx, config, client)
 	return &c, errors.Join(errs[:]...)
 }
 
@@ -73,16 +69,16 @@ type Cluster struct {
 	sockets *socketWatch
 }
 
-// NewCluster prepares the watches. It makes no request; ctx must be the one given to Run.
-func NewCluster(ctx context.Context, options Options) (*Cluster, error) {
-	clients, err := newClients(ctx, options.Config, options.Client)
+// NewCluster prepares the watches. It makes no request.
+func NewCluster(options Options) (*Cluster, error) {
+	clients, err := newClients(options.Config, options.Client)
 	if err != nil {
 		return nil, fmt.Errorf("creating clients: %w", err)
 	}
 
 	c := &Cluster{
 		nodes:   newNodeSet(clients.core, options.Nodes),
-		version: newServerVersion(clients.discovery),
+		version: newServerVersion(clients.core.RESTClient()),
 		apis:    newAPIWatch(clients, options.Mapper, options.APIChanged),
 		slices:  newSliceWatch(clients),
 		pods:    newPodWatch(clients.core),

@@ -12,8 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
@@ -33,7 +31,7 @@ func (c *Collection) ReadCluster(ctx context.Context, config *rest.Config) error
 	if err != nil {
 		return fmt.Errorf("the credentials or certificates are unusable: %w; get a new kubeconfig", err)
 	}
-	clients, err := newClients(ctx, config, client)
+	clients, err := newClients(config, client)
 	objects, dynamicErr := dynamic.NewForConfigAndClient(config, client)
 	if err := errors.Join(err, dynamicErr); err != nil {
 		return fmt.Errorf("creating clients: %w", err)
@@ -72,18 +70,6 @@ func (c *Collection) ReadCluster(ctx context.Context, config *rest.Config) error
 	return ctx.Err()
 }
 
-// readVersion is discovery's ServerVersion with a context and the config's timeout.
-func readVersion(ctx context.Context, client rest.Interface) (string, error) {
-	result := client.Get().AbsPath("/version").SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx)
-	body, err := result.Raw()
-	if err != nil {
-		return "", err
-	}
-	var info version.Info
-	err = json.Unmarshal(body, &info)
-	return info.GitVersion, err
-}
-
 // eachItem lists a page at a time.
 func eachItem[L runtime.Object](ctx context.Context, client informer.Client[L], visit func(runtime.Object)) error {
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
@@ -99,7 +85,7 @@ func eachItem[L runtime.Object](ctx context.Context, client informer.Client[L], 
 // readAPIs checks discovery against the CRDs and APIServices, as the agent does.
 // Few people may list those, so a scan does not complain when it cannot.
 func (c *Collection) readAPIs(ctx context.Context, clients *clients) {
-	apis, err := discover(clients.discovery, nil)
+	apis, err := discover(ctx, clients.core.RESTClient(), nil)
 	names, errs := make([][]string, len(announcers)), make([]error, len(announcers))
 	for i, resource := range announcers {
 		errs[i] = eachItem(ctx, clients.metadata.Resource(resource), func(object runtime.Object) {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
 	"github.com/cluster-census/census/internal/informer"
@@ -24,7 +24,7 @@ const (
 // query is a source that cannot be watched. It is asked again on request.
 type query[T any] struct {
 	what     string
-	ask      func() (T, error)
+	ask      func(context.Context) (T, error)
 	requests chan struct{}
 	// incomplete, if set, tells an answer that is usable but must be asked for again.
 	incomplete func(T) bool
@@ -36,7 +36,7 @@ type query[T any] struct {
 	err   error
 }
 
-func newQuery[T any](what string, ask func() (T, error), followUps ...time.Duration) *query[T] {
+func newQuery[T any](what string, ask func(context.Context) (T, error), followUps ...time.Duration) *query[T] {
 	return &query[T]{
 		what: what, ask: ask, followUps: followUps, requests: make(chan struct{}, 1),
 		err: fmt.Errorf("%s: %w", what, informer.ErrPending),
@@ -67,7 +67,7 @@ func (q *query[T]) run(ctx context.Context, changed func()) {
 	retry := minRetry
 	var pending []time.Duration
 	for {
-		value, err := q.ask()
+		value, err := q.ask(ctx)
 		patience.Stop()
 		if ctx.Err() != nil {
 			return
@@ -103,12 +103,7 @@ func (q *query[T]) record(ctx context.Context, value T, err error) {
 
 type serverVersion = query[string]
 
-func newServerVersion(client discovery.ServerVersionInterface) *serverVersion {
-	return newQuery("/version", func() (string, error) {
-		info, err := client.ServerVersion()
-		if err != nil {
-			return "", err
-		}
-		return info.GitVersion, nil
-	}, 500*time.Millisecond, 3*time.Second, time.Minute, 2*time.Minute) // API servers are upgraded one at a time.
+func newServerVersion(client rest.Interface) *serverVersion {
+	return newQuery("/version", func(ctx context.Context) (string, error) { return readVersion(ctx, client) },
+		500*time.Millisecond, 3*time.Second, time.Minute, 2*time.Minute) // API servers are upgraded one at a time.
 }

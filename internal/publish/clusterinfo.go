@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/controller"
 	"github.com/cluster-census/census/internal/facts"
 	"github.com/cluster-census/census/internal/informer"
@@ -24,7 +25,7 @@ const nodeListBudget = 1 << 20
 func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
 	w := &statusWriter[*clusterinfo.ManagedClusterInfo]{
 		state: s, kind: "ManagedClusterInfo", source: s.infoSource,
-		client: briefReplies{s.Hub.ClusterInfoV1beta1().RESTClient()},
+		client: addon.InfoPatcher(s.Hub, s.ClusterName),
 		clone:  cloneInfo,
 		update: func(info *clusterinfo.ManagedClusterInfo, report *report) {
 			if report.mandate == keeping && !kube.IsOffline(info.Status.Conditions) && !s.leftToCollector(info.Status.Conditions) {

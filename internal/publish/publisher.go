@@ -38,6 +38,8 @@ type Options struct {
 	// LabelClaims can only be turned off by the configuration, and SettleTime is its default.
 	LabelClaims bool
 	SettleTime  time.Duration
+	// FirstRead, if set, is called once, when every source has answered or is overdue, with the error of the nodes.
+	FirstRead func(nodesErr error)
 }
 
 // HubWatches are the collector's, which it shares between clusters.

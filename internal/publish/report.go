@@ -103,6 +103,9 @@ func (r *reporter) sync(context.Context, string) error {
 	}
 	r.report.Store(next)
 	r.reported()
+	if last.Assessment == nil && r.FirstRead != nil {
+		r.FirstRead(snapshot.Nodes.Err)
+	}
 	return nil
 }
 

@@ -75,7 +75,7 @@ func connect(ctx context.Context, config Config) (options publish.Options, lease
 		return options, nil, fmt.Errorf("the Spoke config: %w", err)
 	}
 	options.Claims = claims.ClusterClaims()
-	options.Cluster, err = observe.NewCluster(ctx, observe.Options{
+	options.Cluster, err = observe.NewCluster(observe.Options{
 		Config: spoke, Client: client, Nodes: host.Nodes, Mapper: host.Mapper, Hosted: config.Hosting != nil,
 	})
 	if err != nil {

@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,6 +23,12 @@ import (
 	"github.com/cluster-census/census/test/testbed/expect"
 	"github.com/cluster-census/census/test/testbed/standin"
 )
+
+// newQuietFleet stops the tests' own hub and spoke, which would share the cores. Benchmarks run after all tests.
+func newQuietFleet(b *testing.B) *fleet {
+	expect.NoError(b, bed.Stop())
+	return newFleet(b, 10)
+}
 
 // add makes clusters of the fleet's own API server, and waits until the manager has made their objects.
 func (f *fleet) add(count int) {
@@ -79,7 +87,7 @@ func timeUntil[T client.Object](f *fleet, list client.ObjectList, count int, act
 
 func BenchmarkThousandClusters(b *testing.B) {
 	const clusters = 1000
-	f := newFleet(b, 10)
+	f := newQuietFleet(b)
 	port, err := controlplane.FreePort()
 	expect.NoError(b, err)
 	address := fmt.Sprint("127.0.0.1:", port)
@@ -103,7 +111,11 @@ func BenchmarkThousandClusters(b *testing.B) {
 	took := timeUntil(f, &census.ClusterInventoryList{}, clusters, func() { start() }, func(inventory *census.ClusterInventory) bool {
 		return inventory.Status.Nodes != nil && inventory.Status.Nodes.Total == 10 && meta.IsStatusConditionTrue(inventory.Status.Conditions, census.ConditionObserved)
 	})
-	cpu := gauge(b, address, "process_cpu_seconds_total")
+	cpu, began := gauge(b, address, "process_cpu_seconds_total"), time.Now().Add(-took)
+	timeUntil(f, &census.ClusterInventoryList{}, clusters, func() {}, func(inventory *census.ClusterInventory) bool {
+		return meta.IsStatusConditionTrue(inventory.Status.Conditions, census.ConditionCurrent)
+	})
+	labelled := time.Since(began)
 	f.awaitQuiet(collectorName)
 	before, idleCPU := len(f.requests(collectorName)), gauge(b, address, "process_cpu_seconds_total")
 	memory := 0
@@ -118,6 +130,7 @@ func BenchmarkThousandClusters(b *testing.B) {
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(took.Seconds(), "all-reported-s")
+	b.ReportMetric(labelled.Seconds(), "all-labelled-s")
 	b.ReportMetric(float64(cpu), "start-cpu-s")
 	b.ReportMetric(float64(gauge(b, address, "process_cpu_seconds_total")-idleCPU), "idle-cpu-s/min")
 	b.ReportMetric(each, "MiB/cluster")
@@ -125,26 +138,40 @@ func BenchmarkThousandClusters(b *testing.B) {
 	b.ReportMetric(float64(len(idle)), "idle-requests")
 	b.ReportMetric(float64(watches), "hub-watches")
 	if took > time.Minute || each >= 1 || len(idle) > 0 || watches != emptyWatches {
-		b.Errorf("took %s (limit 1m0s) and %d CPU seconds, %.2f MiB a cluster (limit 1), %d hub watches (%d with no cluster) and %d idle requests, such as %v",
-			took, cpu, each, watches, emptyWatches, len(idle), idle[:min(3, len(idle))])
+		b.Errorf("took %s (limit 1m0s; %s with the manager's labels) and %d CPU seconds, %.2f MiB a cluster (limit 1), %d hub watches (%d with no cluster) and %d idle requests, such as %v",
+			took, labelled, cpu, each, watches, emptyWatches, len(idle), idle[:min(3, len(idle))])
 	}
 }
 
-// BenchmarkHandover measures from a signal until the other replica has marked the last inventory as its own.
+// BenchmarkHandover measures from a signal until the other replica has fenced the last cluster, and watches its nodes.
 func BenchmarkHandover(b *testing.B) {
 	const clusters = 100
-	f := newFleet(b, 10)
+	f := newQuietFleet(b)
 	f.add(clusters)
 	f.startProcess(f.account)
 	f.awaitBalanced(1)
 	survivor := f.leases()[0]
+	nodeWatches := func() int {
+		return len(slices.DeleteFunc(f.requests(collectorName), func(r controlplane.Request) bool { return r.Verb != "watch" || r.Resource != "nodes" }))
+	}
 	handOver := func(signal syscall.Signal) time.Duration {
 		other := f.startProcess(f.account)
-		f.awaitBalanced(2)
+		moving := 0
+		for _, owner := range f.awaitBalanced(2) {
+			if owner != survivor {
+				moving++
+			}
+		}
 		f.awaitQuiet(collectorName)
-		return timeUntil(f, &census.ClusterInventoryList{}, clusters, func() { expect.NoError(b, other.Signal(signal)) }, func(inventory *census.ClusterInventory) bool {
-			return strings.Contains(fmt.Sprint(inventory.Annotations), survivor+"/")
-		})
+		want, began := nodeWatches()+moving, time.Now()
+		expect.NoError(b, other.Signal(signal))
+		expect.NoError(b, wait.PollUntilContextTimeout(b.Context(), 50*time.Millisecond, time.Minute, false, func(context.Context) (bool, error) {
+			return nodeWatches() >= want, nil
+		}))
+		took := time.Since(began)
+		b.ReportMetric(float64(moving), "clusters-moved")
+		f.awaitBalanced(1)
+		return took
 	}
 	shutdown, kill := handOver(syscall.SIGTERM), handOver(syscall.SIGKILL)
 

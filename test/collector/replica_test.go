@@ -143,7 +143,12 @@ func (f *fleet) writesDoNotInterleave() error {
 	defer f.mu.Unlock()
 	last := map[string]write{}
 	for _, w := range slices.SortedFunc(slices.Values(f.writes), func(a, b write) int { return cmp.Compare(a.version, b.version) }) {
-		if before := last[w.object]; !w.by.held(w.mark.Owner) || w.mark != before.mark && (w.report || w.mark.Epoch <= before.mark.Epoch) {
+		before, written := last[w.object]
+		inTurn := w.by.held(w.mark.Owner) && (w.mark == before.mark || !w.report && w.mark.Epoch > before.mark.Epoch)
+		if w.mark == (sharding.Mark{}) { // A first owner puts no mark.
+			inTurn = !written || before.by == w.by && before.mark == w.mark
+		}
+		if !inTurn {
 			return fmt.Errorf("%s accepted %+v after %+v", w.object, w, before)
 		}
 		last[w.object] = w

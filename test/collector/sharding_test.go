@@ -161,7 +161,8 @@ func (s *shards) freeze() {
 	owners := s.awaitBalanced(len(s.replicas))
 	expect.Eventually(s.t, func() error {
 		for _, c := range s.clusters {
-			if marks := fmt.Sprint(c.Info().Annotations, c.Inventory().Annotations); strings.Count(marks, owners[c.Name]+"/") != 2 {
+			marks := fmt.Sprint(c.Info().Annotations, c.Inventory().Annotations)
+			if moved := owners[c.Name] != s.owners[c.Name]; moved && strings.Count(marks, owners[c.Name]+"/") != 2 {
 				return fmt.Errorf("%s bears %s", c.Name, marks)
 			}
 		}

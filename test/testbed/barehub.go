@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	"github.com/cluster-census/census/test/testbed/controlplane"
@@ -39,6 +40,11 @@ func FillHub(t testing.TB, hub *controlplane.Cluster, fleet []census.ClusterInve
 			}
 			created := &census.ClusterInventory{ObjectMeta: inventory.ObjectMeta}
 			if err := hub.Client.Create(ctx, created); err != nil {
+				return err
+			}
+			// The manager clears them too.
+			created.ManagedFields = []metav1.ManagedFieldsEntry{{}}
+			if err := hub.Client.Update(ctx, created); err != nil {
 				return err
 			}
 			created.Status = inventory.Status

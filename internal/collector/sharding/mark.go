@@ -27,6 +27,10 @@ func ParseMark(text string) Mark {
 	return Mark{Owner: owner, Epoch: epoch}
 }
 
+// Covers reports whether m's holder may write to an object with that mark. A cluster's
+// first owner has nobody to fence off, and so may write to one that has none.
+func (m Mark) Covers(found Mark) bool { return found == m || (m.Epoch == 1 && found == Mark{}) }
+
 // Yields reports whether m may not replace the mark that an object bears. Its
 // holder must take the record again, which fails if it has a successor.
 func (m Mark) Yields(found Mark) bool { return found != m && found.Epoch >= m.Epoch }

@@ -178,24 +178,24 @@ func (s *simulation) sync(p *process, cluster int) {
 		if held.Yields(object.Mark) {
 			return
 		}
-		if p.held[cluster] = held; object.Mark != held {
+		if p.held[cluster] = held; !held.Covers(object.Mark) {
 			s.swap(p, &s.objects[cluster], object, held)
 		} else {
-			s.send(p, func() bool { return s.report(cluster, object) })
+			s.send(p, func() bool { return s.report(cluster, object, held) })
 		}
 	}
 }
 
-func (s *simulation) report(cluster int, seen versioned) bool {
+func (s *simulation) report(cluster int, seen versioned, by Mark) bool {
 	if s.objects[cluster].version != seen.version && s.defect != "does not fence" {
 		return false
 	}
-	if last := s.writer[cluster]; last.Yields(seen.Mark) {
+	if last := s.writer[cluster]; last.Yields(by) {
 		s.handovers++
-	} else if last != seen.Mark {
-		s.violation = fmt.Errorf("cluster %d accepted a write of %v after one of %v", cluster, seen.Mark, last)
+	} else if last != by {
+		s.violation = fmt.Errorf("cluster %d accepted a write of %v after one of %v", cluster, by, last)
 	}
-	s.writer[cluster], s.objects[cluster].version = seen.Mark, s.next()
+	s.writer[cluster], s.objects[cluster].version = by, s.next()
 	return true
 }
 

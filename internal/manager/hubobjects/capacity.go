@@ -28,7 +28,7 @@ func setCapacity(cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClu
 
 	// The claim bridges the moment when a ManagedClusterInfo has been made anew.
 	if info.Status.DistributionInfo.Type == clusterinfo.DistributionOCP ||
-		(info.Status.KubeVendor == "" && claimValue(cluster, facts.ClaimOpenShiftID) != "") {
+		(info.Status.KubeVendor == "" && claimValue(cluster.Status.ClusterClaims, facts.ClaimOpenShiftID) != "") {
 		if inventory == nil || inventory.Status.Capacity == nil {
 			return nil
 		}

@@ -21,38 +21,64 @@ type clusterUpdate struct {
 	err        error
 }
 
-func (c *Controller) updateCluster(ctx context.Context, cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo, inventory *census.ClusterInventory) clusterUpdate {
-	updated := cluster.DeepCopy()
-	if c.collectionOf(cluster.Name) != nil && inventory != nil {
-		// The labels for OpenShift's version come from claims, which no klusterlet may be there to report.
-		updated.Status.ClusterClaims = nil
-		for _, fact := range inventory.Status.Facts {
-			updated.Status.ClusterClaims = append(updated.Status.ClusterClaims, clusterv1.ManagedClusterClaim{Name: fact.Name, Value: fact.Value})
-		}
-	}
-	result := clusterUpdate{refused: setLabels(updated, &info.Status)}
-	updated.Status.ClusterClaims = cluster.Status.ClusterClaims
-	ocp := info.Status.DistributionInfo.OCP
-	url := ""
-	if c.CopyClientConfig && ocp.ManagedClusterClientConfig.URL != "" {
-		if err := setClientConfig(&updated.Spec, ocp); err != nil {
-			result.refused = append(result.refused, err.Error())
-		} else {
-			url = ocp.ManagedClusterClientConfig.URL
-		}
-	}
-	cluster, err := kube.Patch(ctx, c.ClusterClient, cluster, updated)
-	if err == nil {
-		result.appliedURL = url
+// updateCluster copies what a cluster reports into its ManagedCluster, and returns that as stored.
+// inventory is nil while there is none, and info while work-manager's hub controller copies from it.
+func (c *Controller) updateCluster(ctx context.Context, cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo,
+	inventory *census.ClusterInventory, collected bool,
+) (*clusterv1.ManagedCluster, clusterUpdate) {
+	var result clusterUpdate
+	var errs []error
+	// Each part is a write of its own, so that a refused one holds no other back.
+	write := func(change func(*clusterv1.ManagedCluster) (refused []string), subresources ...string) (err error) {
+		updated := cluster.DeepCopy()
+		result.refused = append(result.refused, change(updated)...)
+		cluster, err = kube.Patch(ctx, c.ClusterClient, cluster, updated, subresources...)
+		errs = append(errs, err)
+		return err
 	}
 
-	updated = cluster.DeepCopy()
-	result.refused = append(result.refused, setCapacity(updated, info, inventory)...)
-	_, statusErr := kube.Patch(ctx, c.ClusterClient, cluster, updated, "status")
-	if err = errors.Join(err, statusErr); !apierrors.IsNotFound(err) {
+	_ = write(func(updated *clusterv1.ManagedCluster) []string { return label(updated, info, inventory, collected) })
+	if info != nil {
+		if ocp := info.Status.DistributionInfo.OCP; c.CopyClientConfig && ocp.ManagedClusterClientConfig.URL != "" {
+			var invalid error
+			if err := write(func(updated *clusterv1.ManagedCluster) []string {
+				if invalid = setClientConfig(&updated.Spec, ocp); invalid != nil {
+					return []string{invalid.Error()}
+				}
+				return nil
+			}); err == nil && invalid == nil {
+				result.appliedURL = ocp.ManagedClusterClientConfig.URL
+			}
+		}
+		_ = write(func(updated *clusterv1.ManagedCluster) []string { return setCapacity(updated, info, inventory) }, "status")
+	}
+	if err := errors.Join(errs...); !apierrors.IsNotFound(err) {
 		result.err = kube.Failed("write the ManagedCluster", err)
 	}
-	return result
+	return cluster, result
+}
+
+// label sets every label that census keeps on a ManagedCluster.
+func label(cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo, inventory *census.ClusterInventory, collected bool) (refused []string) {
+	if info != nil {
+		claims := cluster.Status.ClusterClaims
+		if collected && inventory != nil {
+			// The labels for OpenShift's version come from claims, which no klusterlet may be there to report.
+			claims = nil
+			for _, fact := range inventory.Status.Facts {
+				claims = append(claims, clusterv1.ManagedClusterClaim{Name: fact.Name, Value: fact.Value})
+			}
+		}
+		refused = setLabels(&cluster.ObjectMeta, &info.Status, claims)
+	}
+	if inventory == nil {
+		return refused
+	}
+	refused = append(refused, labelSets(&cluster.ObjectMeta, inventory.Status.Sets)...)
+	if collected || metav1.HasAnnotation(cluster.ObjectMeta, annotationFacts) {
+		refused = append(refused, labelFacts(&cluster.ObjectMeta, &inventory.Status)...)
+	}
+	return refused
 }
 
 func (u clusterUpdate) condition() metav1.Condition {
@@ -60,21 +86,4 @@ func (u clusterUpdate) condition() metav1.Condition {
 		return kube.Condition(census.ConditionClusterUpdated, "", "", "WriteFailed", append(u.refused, u.err.Error()))
 	}
 	return kube.Condition(census.ConditionClusterUpdated, "Updated", "The ManagedCluster follows what its agent reports", "ValueRefused", u.refused)
-}
-
-// keepSetLabels writes the labels that only census makes, and returns the cluster as stored.
-func (c *Controller) keepSetLabels(ctx context.Context, cluster *clusterv1.ManagedCluster, inventory *census.ClusterInventory) (*clusterv1.ManagedCluster, clusterUpdate) {
-	if inventory == nil {
-		return cluster, clusterUpdate{}
-	}
-	updated := cluster.DeepCopy()
-	result := clusterUpdate{refused: labelSets(&updated.ObjectMeta, inventory.Status.Sets)}
-	if c.collectionOf(cluster.Name) != nil || metav1.HasAnnotation(cluster.ObjectMeta, annotationFacts) {
-		result.refused = append(result.refused, labelFacts(&updated.ObjectMeta, &inventory.Status)...)
-	}
-	cluster, err := kube.Patch(ctx, c.ClusterClient, cluster, updated)
-	if !apierrors.IsNotFound(err) {
-		result.err = kube.Failed("write the ManagedCluster", err)
-	}
-	return cluster, result
 }

@@ -43,23 +43,23 @@ func TestPulse(t *testing.T) {
 		var blind atomic.Bool
 		changes := make(chan struct{}, 10)
 		p := &pulse{changed: func() { changes <- struct{}{} }, blind: blind.Load}
-		check := func(after time.Duration, alive bool, told int) {
+		check := func(after time.Duration, alive, starting bool, told int) {
 			t.Helper()
 			time.Sleep(after)
-			if synctest.Wait(); p.alive() != alive || len(changes) != told {
-				t.Errorf("alive is %t after %d changes", p.alive(), len(changes))
+			if synctest.Wait(); p.alive() != alive || p.starting() != starting || len(changes) != told {
+				t.Errorf("alive is %t and starting %t after %d changes", p.alive(), p.starting(), len(changes))
 			}
 		}
 		p.beat(20 * time.Second)
-		check(39*time.Second, true, 1)
+		check(39*time.Second, true, true, 1)
 		p.beat(20 * time.Second)
-		check(39*time.Second, true, 1)
+		check(39*time.Second, true, true, 1)
 		blind.Store(true)
-		check(time.Hour, true, 1)
+		check(time.Hour, true, false, 2)
 		blind.Store(false)
-		check(40*time.Second, false, 2)
+		check(40*time.Second, false, false, 3)
 		p.beat(20 * time.Second)
-		check(0, true, 3)
+		check(0, true, true, 4)
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	scoreclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
+	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/controller"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
@@ -30,7 +31,7 @@ type Controller struct {
 	ClusterClient clusterclient.ManagedClusterInterface
 	ScoreClient   scoreclient.AddOnPlacementScoresGetter
 	Client        clientset.Interface
-	// Infos must use TrimInfo.
+	// Infos and Inventories must use Trim.
 	Clusters, Infos, Inventories, AddOns, Scores, Accesses cache.SharedInformer
 	CollectorLeases                                        *informer.Informer
 	WorkManager                                            WorkManager
@@ -38,18 +39,6 @@ type Controller struct {
 	CopyClientConfig bool
 
 	collectors pulse
-}
-
-// TrimInfo is a cache transform. Of the node list, the hub only needs to know whether it is empty.
-func TrimInfo(object any) (any, error) {
-	if info, ok := object.(*clusterinfo.ManagedClusterInfo); ok {
-		if len(info.Status.NodeList) > 0 {
-			info.Status.NodeList = make([]clusterinfo.NodeStatus, 1)
-		}
-		ocp := &info.Status.DistributionInfo.OCP
-		ocp.VersionHistory, ocp.VersionAvailableUpdates, ocp.AvailableUpdates = nil, nil, nil
-	}
-	return informer.DropManagedFields(object)
 }
 
 // Run works until ctx ends.
@@ -95,46 +84,54 @@ func (c *Controller) sync(ctx context.Context, name string) error {
 	cluster := informer.Get[*clusterv1.ManagedCluster](c.Clusters, name)
 	info := informer.Get[*clusterinfo.ManagedClusterInfo](c.Infos, key)
 	inventory := informer.Get[*census.ClusterInventory](c.Inventories, key)
-	infos := c.Client.ClusterInfoV1beta1().ManagedClusterInfos(name)
-	inventories := c.Client.CensusV1alpha1().ClusterInventories(name)
+	infos := hubClient[*clusterinfo.ManagedClusterInfo]{addon.InfoPatcher(c.Client, name), c.Client.ClusterInfoV1beta1().ManagedClusterInfos(name)}
+	inventories := hubClient[*census.ClusterInventory]{addon.InventoryPatcher(c.Client, name), c.Client.CensusV1alpha1().ClusterInventories(name)}
 
 	if cluster == nil || cluster.DeletionTimestamp != nil {
 		return errors.Join(removeOrphan(ctx, c.ClusterClient, infos, info), removeOrphan(ctx, c.ClusterClient, inventories, inventory))
 	}
 
-	// The inventory comes first, so that an agent finds its spec before anything else to write.
-	inventory, inventoryErr := keep(ctx, c.ClusterClient, inventories, cluster, inventory, func(inventory *census.ClusterInventory) {
+	keepsInfo, collected := !c.WorkManager.runsOnHub(cluster), c.collectionOf(name)
+	if c.awaitsFirstTry(collected, inventory) {
+		return nil
+	}
+
+	// The ManagedCluster comes first, because the other two copy its labels.
+	var reported *clusterinfo.ManagedClusterInfo
+	if keepsInfo {
+		reported = cmp.Or(ownedBy(cluster, info), &clusterinfo.ManagedClusterInfo{})
+	}
+	cluster, update := c.updateCluster(ctx, cluster, reported, ownedBy(cluster, inventory), collected != nil)
+	updatedCondition := new(update.condition())
+
+	// The inventory comes next, so that an agent finds its spec before anything else to write.
+	inventory, err := keep(ctx, c.ClusterClient, inventories, cluster, inventory, func(inventory *census.ClusterInventory) {
 		inventory.Spec.YieldTo = c.WorkManager.yieldTo(name)
 	})
-	errs := []error{kube.Failed("write the ClusterInventory", inventoryErr)}
+	errs := []error{update.err, kube.Failed("write the ClusterInventory", err)}
 
-	cluster, update := c.keepSetLabels(ctx, cluster, inventory)
-	errs = append(errs, update.err)
-	updatedCondition := new(update.condition())
-	switch {
-	case !c.WorkManager.runsOnHub(cluster):
-		var err error
-		updatedCondition, err = c.keepInfo(ctx, cluster, info, inventory, update)
-		errs = append(errs, err)
-	case kube.IsStale(update.err):
-		updatedCondition = nil
-	case updatedCondition.Status == metav1.ConditionTrue:
+	if keepsInfo {
+		errs = append(errs, c.keepInfo(ctx, infos, cluster, info, collected, update.appliedURL))
+	} else if updatedCondition.Status == metav1.ConditionTrue {
 		updatedCondition.Reason = "Yielded"
 		updatedCondition.Message = "work-manager's hub controller keeps the ManagedClusterInfo and the labels and capacity that both know"
 	}
-
+	if kube.IsStale(update.err) {
+		updatedCondition = nil
+	}
 	if inventory != nil {
-		errs = append(errs, c.keepInventoryStatus(ctx, cluster, inventory, updatedCondition))
+		errs = append(errs, c.keepInventoryStatus(ctx, cluster, inventory, collected, updatedCondition))
 	}
 	return errors.Join(errs...)
 }
 
 // keepInventoryStatus writes the hub's conditions, and the scores, which follow one of them.
-func (c *Controller) keepInventoryStatus(ctx context.Context, cluster *clusterv1.ManagedCluster, inventory *census.ClusterInventory, updatedCondition *metav1.Condition) error {
+func (c *Controller) keepInventoryStatus(ctx context.Context, cluster *clusterv1.ManagedCluster, inventory *census.ClusterInventory,
+	collected *collection, updatedCondition *metav1.Condition,
+) error {
 	addOn, updated := c.enabledAddOn(cluster.Name), inventory.DeepCopy()
 	conditions := &updated.Status.Conditions
 	mirrorConditions(conditions, cluster)
-	collected := c.collectionOf(cluster.Name)
 	collected.setConnected(conditions)
 	meta.SetStatusCondition(conditions, c.maintained(cluster.Name, collected))
 	if collected != nil {
@@ -147,7 +144,7 @@ func (c *Controller) keepInventoryStatus(ctx context.Context, cluster *clusterv1
 	if updatedCondition != nil {
 		meta.SetStatusCondition(conditions, *updatedCondition)
 	}
-	_, err := kube.Patch(ctx, c.Client.CensusV1alpha1().ClusterInventories(cluster.Name), inventory, updated, "status")
+	_, err := kube.Patch(ctx, addon.InventoryPatcher(c.Client, cluster.Name), inventory, updated, "status")
 
 	var owner *metav1.OwnerReference
 	if collected != nil {
@@ -158,33 +155,27 @@ func (c *Controller) keepInventoryStatus(ctx context.Context, cluster *clusterv1
 	return errors.Join(kube.Failed("write the ClusterInventory's status", err), c.keepScores(ctx, updated, owner))
 }
 
-// keepInfo keeps the ManagedClusterInfo and copies from it into the ManagedCluster.
-// It returns how the copying went, or nil when that is not known yet.
-func (c *Controller) keepInfo(ctx context.Context, cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo, inventory *census.ClusterInventory, earlier clusterUpdate) (*metav1.Condition, error) {
-	infos := c.Client.ClusterInfoV1beta1().ManagedClusterInfos(cluster.Name)
+// keepInfo keeps the ManagedClusterInfo, and the hub's share of its status.
+func (c *Controller) keepInfo(ctx context.Context, infos hubClient[*clusterinfo.ManagedClusterInfo], cluster *clusterv1.ManagedCluster,
+	info *clusterinfo.ManagedClusterInfo, collected *collection, appliedURL string,
+) error {
 	info, err := keep(ctx, c.ClusterClient, infos, cluster, info, func(info *clusterinfo.ManagedClusterInfo) {
 		if configs := cluster.Spec.ManagedClusterClientConfigs; len(configs) > 0 && configs[0].URL != "" {
 			info.Spec.MasterEndpoint = configs[0].URL
 		}
 	})
 	if err = kube.Failed("write the ManagedClusterInfo", err); info == nil {
-		return nil, err
+		return err
 	}
 
-	result := c.updateCluster(ctx, cluster, info, inventory)
-	result.refused, result.err = append(result.refused, earlier.refused...), cmp.Or(result.err, earlier.err)
-	updated, collected := info.DeepCopy(), c.collectionOf(cluster.Name)
+	updated := info.DeepCopy()
 	collected.setConnected(&updated.Status.Conditions)
-	updateInfoStatus(&updated.Status, cluster, result.appliedURL)
+	updateInfoStatus(&updated.Status, cluster, appliedURL)
 	if c.WorkManager.yieldTo(cluster.Name) == "" {
 		meta.SetStatusCondition(&updated.Status.Conditions, c.maintained(cluster.Name, collected))
 	} else {
 		meta.RemoveStatusCondition(&updated.Status.Conditions, census.ConditionMaintained)
 	}
 	_, statusErr := kube.Patch(ctx, infos, info, updated, "status")
-	err = errors.Join(err, result.err, kube.Failed("write the ManagedClusterInfo's status", statusErr))
-	if kube.IsStale(result.err) {
-		return nil, err
-	}
-	return new(result.condition()), err
+	return errors.Join(err, kube.Failed("write the ManagedClusterInfo's status", statusErr))
 }

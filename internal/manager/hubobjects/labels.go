@@ -22,8 +22,8 @@ const (
 
 // setLabels writes the cluster's labels from what its spoke reports. It uses
 // fixed keys, removes none, and returns why it refused any value.
-func setLabels(cluster *clusterv1.ManagedCluster, status *clusterinfo.ClusterInfoStatus) (refused []string) {
-	l := labeler{ObjectMeta: &cluster.ObjectMeta}
+func setLabels(cluster *metav1.ObjectMeta, status *clusterinfo.ClusterInfoStatus, claims []clusterv1.ManagedClusterClaim) (refused []string) {
+	l := labeler{ObjectMeta: cluster}
 	if l.accepts("cloud", status.CloudVendor, facts.IsCloudVendor) {
 		l.fill("cloud", status.CloudVendor)
 	}
@@ -36,8 +36,8 @@ func setLabels(cluster *clusterv1.ManagedCluster, status *clusterinfo.ClusterInf
 	}
 
 	l.follow("clusterID", status.ClusterID)
-	l.follow("microshiftVersion", claimValue(cluster, facts.ClaimMicroShiftVersion))
-	if version := claimValue(cluster, facts.ClaimOpenShiftVersion); l.follow("openshiftVersion", version) {
+	l.follow("microshiftVersion", claimValue(claims, facts.ClaimMicroShiftVersion))
+	if version := claimValue(claims, facts.ClaimOpenShiftVersion); l.follow("openshiftVersion", version) {
 		parts := strings.Split(version, ".")
 		l.follow("openshiftVersion-major", parts[0])
 		if len(parts) > 1 {
@@ -86,8 +86,7 @@ func (l *labeler) fill(key, value string) bool {
 	return true
 }
 
-func claimValue(cluster *clusterv1.ManagedCluster, name string) string {
-	claims := cluster.Status.ClusterClaims
+func claimValue(claims []clusterv1.ManagedClusterClaim, name string) string {
 	if i := slices.IndexFunc(claims, func(claim clusterv1.ManagedClusterClaim) bool { return claim.Name == name }); i >= 0 {
 		return claims[i].Value
 	}

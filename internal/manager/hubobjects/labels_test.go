@@ -49,7 +49,7 @@ func TestSetLabels(t *testing.T) {
 			cluster.Status.ClusterClaims = append(cluster.Status.ClusterClaims, clusterv1.ManagedClusterClaim{Name: name, Value: value})
 		}
 		for range 2 {
-			if refused := setLabels(cluster, &c.status); !maps.Equal(cluster.Labels, c.want) || len(refused) != c.refused {
+			if refused := setLabels(&cluster.ObjectMeta, &c.status, cluster.Status.ClusterClaims); !maps.Equal(cluster.Labels, c.want) || len(refused) != c.refused {
 				t.Errorf("%s: got %v and %q", name, cluster.Labels, refused)
 			}
 		}

@@ -19,8 +19,13 @@ type hubObject[O any] interface {
 	DeepCopy() *O
 }
 
-type hubClient[P any] interface {
+// hubClient is a typed client, but for Patch, whose results hold only metadata.
+type hubClient[P any] struct {
 	kube.Patcher[P]
+	createDeleter[P]
+}
+
+type createDeleter[P any] interface {
 	Create(ctx context.Context, object P, opts metav1.CreateOptions) (P, error)
 	Delete(ctx context.Context, name string, opts metav1.DeleteOptions) error
 }
@@ -29,28 +34,38 @@ type hubClient[P any] interface {
 // up to date. It returns the object as stored, or nil while there is none.
 func keep[O any, P hubObject[O]](ctx context.Context, clusters clusterclient.ManagedClusterInterface, client hubClient[P],
 	cluster *clusterv1.ManagedCluster, old P, setSpec func(P),
-) (P, error) {
-	updated := P(new(O))
-	if old != nil {
-		if owner := clusterOwner(old); owner != nil && owner.UID != cluster.UID {
-			return nil, removeOrphan(ctx, clusters, client, old)
+) (_ P, err error) {
+	if old == nil {
+		fresh := P(new(O))
+		setMetadata(fresh, cluster)
+		setSpec(fresh)
+		if old, err = client.Create(ctx, fresh, metav1.CreateOptions{}); apierrors.IsNotFound(err) && !cluster.Spec.HubAcceptsClient {
+			return nil, nil // OCM makes the namespace when it accepts the cluster.
+		} else if err != nil {
+			return nil, err
 		}
-		updated = old.DeepCopy()
-	}
-	setMetadata(updated, cluster)
-	setSpec(updated)
-	if old != nil {
-		return kube.Patch(ctx, client, old, updated)
+	} else if ownedBy(cluster, old) == nil {
+		return nil, removeOrphan(ctx, clusters, client, old)
 	}
 
-	created, err := client.Create(ctx, updated, metav1.CreateOptions{})
-	switch {
-	case err == nil:
-		return created, nil
-	case apierrors.IsNotFound(err) && !cluster.Spec.HubAcceptsClient:
-		return nil, nil // OCM makes the namespace when it accepts the cluster.
+	updated := P(old.DeepCopy())
+	setMetadata(updated, cluster)
+	setSpec(updated)
+	clearManagedFields(updated)
+	stored, err := kube.Patch(ctx, client, old, updated)
+	if err != nil {
+		return old, err
 	}
-	return nil, err
+	updated.SetResourceVersion(stored.GetResourceVersion())
+	return updated, nil
+}
+
+// ownedBy returns nil for the object of an earlier cluster with the same name.
+func ownedBy[O any, P hubObject[O]](cluster *clusterv1.ManagedCluster, object P) P {
+	if object != nil && clusterOwner(object) != nil && clusterOwner(object).UID != cluster.UID {
+		return nil
+	}
+	return object
 }
 
 func setMetadata(object metav1.Object, cluster *clusterv1.ManagedCluster) {

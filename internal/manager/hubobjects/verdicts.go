@@ -57,7 +57,7 @@ func claimsReported(cluster *clusterv1.ManagedCluster, inventory *census.Cluster
 	var missing, problems []string
 	for _, fact := range inventory.Status.Facts {
 		expected := !slices.Contains(inventory.Status.WithheldClaims, fact.Name) && (inventory.Spec.YieldTo == "" || !facts.IsShared(fact.Name))
-		if expected && claimValue(cluster, fact.Name) == "" && len(validation.IsDNS1123Subdomain(fact.Name)) == 0 {
+		if expected && claimValue(cluster.Status.ClusterClaims, fact.Name) == "" && len(validation.IsDNS1123Subdomain(fact.Name)) == 0 {
 			missing = append(missing, fact.Name)
 		}
 	}

@@ -1,0 +1,51 @@
+package collector
+
+import (
+	"strings"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/cluster-census/census/internal/collector/sharding"
+	"github.com/cluster-census/census/internal/informer"
+	"github.com/cluster-census/census/internal/publish"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+)
+
+// trimmedMark is given to the cached copy of an unmarked object that is not whole. No owner's mark covers it, and every one may replace it.
+var trimmedMark = sharding.Mark{Owner: "trimmed"}
+
+// trim keeps a replica's memory in step with its own share of the fleet. When
+// it takes a cluster, writing its mark brings the whole object.
+func trim(namePrefix string, taken *sync.Map) cache.TransformFunc {
+	// An object that nobody has reported to is small.
+	keepsWhole := func(object *metav1.ObjectMeta, reported bool) bool {
+		if mark := markOf(object); mark != (sharding.Mark{}) {
+			return strings.HasPrefix(mark.Owner, namePrefix)
+		}
+		if _, ours := taken.Load(cache.MetaObjectToName(object).String()); ours || !reported {
+			return true
+		}
+		metav1.SetMetaDataAnnotation(object, annotationOwner, trimmedMark.String())
+		return false
+	}
+	return func(object any) (any, error) {
+		switch o := object.(type) {
+		case *clusterv1.ManagedCluster:
+			o.Labels, o.Annotations, o.Status = nil, nil, clusterv1.ManagedClusterStatus{}
+		case *census.ClusterInventory:
+			if !keepsWhole(&o.ObjectMeta, len(o.Status.Facts) > 0) {
+				o.Labels, o.Status = nil, census.ClusterInventoryStatus{}
+			}
+		case *clusterinfo.ManagedClusterInfo:
+			if keepsWhole(&o.ObjectMeta, o.Status.Version != "" || len(o.Status.NodeList) > 0) {
+				return publish.CompactInfo(o)
+			}
+			o.Labels, o.Status = nil, clusterinfo.ClusterInfoStatus{}
+		}
+		return informer.DropManagedFields(object)
+	}
+}
