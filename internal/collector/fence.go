@@ -7,13 +7,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/collector/sharding"
+	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 )
 
-// annotationOwner holds the mark of the one replica that may write a hub object.
+// annotationOwner holds the mark of the one replica that may write a hub object, or of the first owner of a ClusterAccess.
 const annotationOwner = "census.open-cluster-management.io/collector"
 
 var errOutranked = errors.New("a hub object bears the mark of a later owner")
@@ -33,8 +33,8 @@ func (h *hub) marks(key string) []sharding.Mark {
 // fence puts a mark on a cluster's hub objects, and reports whether the caches show it.
 func (h *hub) fence(ctx context.Context, cluster string, mark sharding.Mark) (shown bool, err error) {
 	key := keyOf(cluster)
-	inventory, inventoryErr := putMark(ctx, h.inventories, addon.InventoryPatcher(h.client, cluster), key, mark)
-	info, infoErr := putMark(ctx, h.infos, addon.InfoPatcher(h.client, cluster), key, mark)
+	inventory, inventoryErr := putMark(ctx, h.inventories, hubclient.Inventories(h.client, cluster), key, mark)
+	info, infoErr := putMark(ctx, h.infos, hubclient.Infos(h.client, cluster), key, mark)
 	if err := errors.Join(inventoryErr, infoErr); err != nil {
 		return false, err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/collector/secrets"
+	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/ocmclient"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
@@ -65,8 +66,8 @@ func newHub(options Options, namePrefix string) (*hub, error) {
 
 		accesses:    informer.New("ClusterAccesses", ours.ClusterAccesses(everywhere), &census.ClusterAccess{}, informer.Options{}),
 		configs:     informer.New("InventoryConfigs", ours.InventoryConfigs(everywhere), &census.InventoryConfig{}, informer.Options{}),
-		inventories: informer.New("ClusterInventories", ours.ClusterInventories(everywhere), &census.ClusterInventory{}, trimmed),
-		infos:       informer.New("ManagedClusterInfos", client.ClusterInfoV1beta1().ManagedClusterInfos(everywhere), &clusterinfo.ManagedClusterInfo{}, trimmed),
+		inventories: informer.New("ClusterInventories", hubclient.Inventories(client, everywhere), &census.ClusterInventory{}, trimmed),
+		infos:       informer.New("ManagedClusterInfos", hubclient.Infos(client, everywhere), &clusterinfo.ManagedClusterInfo{}, trimmed),
 		clusters:    informer.New("ManagedClusters", clusters.ClusterV1().ManagedClusters(), &clusterv1.ManagedCluster{}, trimmed),
 		addOns:      informer.New("ManagedClusterAddOns", addOns.AddonV1beta1().ManagedClusterAddOns(everywhere), &addonv1beta1.ManagedClusterAddOn{}, informer.Options{Name: addon.Name}),
 	}

@@ -68,8 +68,7 @@ func (t *term) keep(ctx context.Context, clusterAccess *census.ClusterAccess, o 
 		return nil
 	}
 	updated := clusterAccess.DeepCopy()
-	if !slices.Contains(updated.Finalizers, addon.CollectorFinalizer) {
-		updated.Finalizers = append(updated.Finalizers, addon.CollectorFinalizer)
+	if addFinalizer(updated) {
 		if err := t.write(ctx, clusterAccess, updated); err != nil {
 			return err
 		}
@@ -80,6 +79,14 @@ func (t *term) keep(ctx context.Context, clusterAccess *census.ClusterAccess, o 
 		return err
 	}
 	return t.report(ctx, updated, o, *condition)
+}
+
+func addFinalizer(clusterAccess *census.ClusterAccess) (added bool) {
+	if clusterAccess.DeletionTimestamp != nil || slices.Contains(clusterAccess.Finalizers, addon.CollectorFinalizer) {
+		return false
+	}
+	clusterAccess.Finalizers = append(clusterAccess.Finalizers, addon.CollectorFinalizer)
+	return true
 }
 
 func (t *term) removeFinalizer(ctx context.Context, clusterAccess *census.ClusterAccess) error {
@@ -159,7 +166,8 @@ func (t *term) report(ctx context.Context, clusterAccess *census.ClusterAccess, 
 	}
 
 	updated := clusterAccess.DeepCopy()
-	if !meta.SetStatusCondition(&updated.Status.Conditions, condition) {
+	updated.Status.Owner, updated.Status.Epoch = o.mark.Owner, o.mark.Epoch
+	if !meta.SetStatusCondition(&updated.Status.Conditions, condition) && clusterAccess.Status.Epoch != 0 {
 		return nil
 	}
 	if err := t.write(ctx, clusterAccess, updated, "status"); err != nil {

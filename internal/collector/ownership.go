@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/klog/v2"
 
@@ -45,7 +46,7 @@ func (t *term) sync(ctx context.Context, key string) error {
 		if o != nil && o.uid == clusterAccess.UID {
 			held = o.mark
 		}
-		record = sharding.Mark{Owner: clusterAccess.Status.Owner, Epoch: clusterAccess.Status.Epoch}
+		record = recordOf(clusterAccess)
 		action = t.membership.Decide(clusterAccess.Name, record, held, time.Now())
 	}
 	if action == sharding.Keep {
@@ -85,9 +86,22 @@ func (t *term) sync(ctx context.Context, key string) error {
 	return nil
 }
 
+// recordOf says who owns a ClusterAccess. Until its status does, that is in an annotation.
+func recordOf(clusterAccess *census.ClusterAccess) sharding.Mark {
+	if clusterAccess.Status.Epoch == 0 {
+		return markOf(clusterAccess)
+	}
+	return sharding.Mark{Owner: clusterAccess.Status.Owner, Epoch: clusterAccess.Status.Epoch}
+}
+
 // writeRecord fails if the ClusterAccess has changed since it was cached.
 func (t *term) writeRecord(ctx context.Context, old *census.ClusterAccess, record sharding.Mark) error {
 	updated := old.DeepCopy()
+	// The first record shares a write with the finalizer, and reaches the status with the first condition.
+	if old.Status.Epoch == 0 && record.Owner != "" && old.Name == old.Namespace && addFinalizer(updated) {
+		metav1.SetMetaDataAnnotation(&updated.ObjectMeta, annotationOwner, record.String())
+		return t.write(ctx, old, updated)
+	}
 	updated.Status.Owner, updated.Status.Epoch = record.Owner, record.Epoch
 	return t.write(ctx, old, updated, "status")
 }

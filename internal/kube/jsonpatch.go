@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,9 +39,9 @@ func PatchItems[T metav1.Object](ctx context.Context, client Patcher[T], old, up
 }
 
 type operation struct {
-	Op    string          `json:"op"`
-	Path  string          `json:"path"`
-	Value json.RawMessage `json:"value,omitempty"`
+	Op    string         `json:"op"`
+	Path  string         `json:"path"`
+	Value jsontext.Value `json:"value,omitempty"`
 }
 
 func jsonPatch(old, updated metav1.Object) ([]byte, error) {
@@ -56,30 +58,30 @@ func jsonPatch(old, updated metav1.Object) ([]byte, error) {
 }
 
 // diff takes JSON as the encoder wrote it, so equal values have equal bytes. Nil is absent.
-func diff(path string, old, updated json.RawMessage) []operation {
+func diff(path string, old, updated jsontext.Value) []operation {
 	switch {
 	case bytes.Equal(old, updated):
 		return nil
 	case updated == nil:
 		return []operation{{Op: "remove", Path: path}}
 	case old != nil && old[0] == '{' && updated[0] == '{':
-		return diffFields(path, split[map[string]json.RawMessage](old), split[map[string]json.RawMessage](updated))
+		return diffFields(path, split[map[string]jsontext.Value](old), split[map[string]jsontext.Value](updated))
 	case old != nil && old[0] == '[' && updated[0] == '[':
-		if operations, ok := diffItems(path, split[[]json.RawMessage](old), split[[]json.RawMessage](updated)); ok {
+		if operations, ok := diffItems(path, split[[]jsontext.Value](old), split[[]jsontext.Value](updated)); ok {
 			return operations
 		}
 	}
 	return []operation{{"add", path, updated}}
 }
 
-func split[T any](data json.RawMessage) (parts T) {
-	_ = json.Unmarshal(data, &parts) // It was just encoded.
+func split[T any](data jsontext.Value) (parts T) {
+	_ = jsonv2.Unmarshal(data, &parts) // It was just encoded.
 	return parts
 }
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
-func diffFields(path string, old, updated map[string]json.RawMessage) (operations []operation) {
+func diffFields(path string, old, updated map[string]jsontext.Value) (operations []operation) {
 	for _, key := range slices.Sorted(maps.Keys(sets.KeySet(old).Union(sets.KeySet(updated)))) {
 		operations = append(operations, diff(path+"/"+pointerEscapes.Replace(key), old[key], updated[key])...)
 	}
@@ -87,7 +89,7 @@ func diffFields(path string, old, updated map[string]json.RawMessage) (operation
 }
 
 // diffItems tests each item that it removes, in case the stored list differs from ours.
-func diffItems(path string, old, updated []json.RawMessage) (operations []operation, few bool) {
+func diffItems(path string, old, updated []jsontext.Value) (operations []operation, few bool) {
 	wanted := make(map[string]int, len(updated))
 	for _, item := range updated {
 		wanted[string(item)]++

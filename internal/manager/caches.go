@@ -27,6 +27,7 @@ import (
 
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/collector/sharding"
+	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/manager/delivery"
 	"github.com/cluster-census/census/internal/manager/hubobjects"
@@ -68,8 +69,8 @@ func newCaches(clients *clients, namespace string) (*caches, error) {
 	c.addOns = share(c.addonFactory.InformerFor, "ManagedClusterAddOns", clients.addon.AddonV1beta1().ManagedClusterAddOns(everywhere), &addonv1beta1.ManagedClusterAddOn{}, named)
 	c.roleBindings = share(c.kubeFactory.InformerFor, "RoleBindings", clients.kube.RbacV1().RoleBindings(everywhere), &rbacv1.RoleBinding{}, informer.Options{Name: delivery.HubRole})
 	works := share(c.workFactory.InformerFor, "ManifestWorks", clients.work.WorkV1().ManifestWorks(everywhere), &workv1.ManifestWork{}, labeled)
-	c.infos = informer.New("ManagedClusterInfos", clients.census.ClusterInfoV1beta1().ManagedClusterInfos(everywhere), &clusterinfo.ManagedClusterInfo{}, informer.Options{Shrink: hubobjects.Trim})
-	c.inventories = informer.New("ClusterInventories", clients.census.CensusV1alpha1().ClusterInventories(everywhere), &census.ClusterInventory{}, informer.Options{Shrink: hubobjects.Trim})
+	c.infos = informer.New("ManagedClusterInfos", hubclient.Infos(clients.census, everywhere), &clusterinfo.ManagedClusterInfo{}, informer.Options{Shrink: hubobjects.Trim})
+	c.inventories = informer.New("ClusterInventories", hubclient.Inventories(clients.census, everywhere), &census.ClusterInventory{}, informer.Options{Shrink: hubobjects.Trim})
 	c.managementAddOns = share(c.addonFactory.InformerFor, "ClusterManagementAddOns", clients.addon.AddonV1beta1().ClusterManagementAddOns(), &addonv1beta1.ClusterManagementAddOn{}, named)
 	c.deploymentConfigs = informer.New("AddOnDeploymentConfigs", clients.dynamic.Resource(utils.AddOnDeploymentConfigGVR), &unstructured.Unstructured{}, informer.Options{})
 	c.inventoryConfigs = informer.New("InventoryConfigs", clients.dynamic.Resource(addon.InventoryConfigs), &unstructured.Unstructured{}, informer.Options{})

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"io"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+
+	"github.com/cluster-census/census/internal/hubclient"
 )
 
 const (
@@ -48,7 +49,7 @@ func list[T any](ctx context.Context, request *rest.Request, each func(*T)) erro
 }
 
 func decodeItems[T any](body io.Reader, each func(*T)) error {
-	decoder := jsontext.NewDecoder(body, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := hubclient.NewDecoder(body)
 	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
 		return errors.Join(err, errors.New("the answer is not a list"))
 	}

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/controller"
 	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
@@ -25,7 +25,7 @@ const nodeListBudget = 1 << 20
 func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
 	w := &statusWriter[*clusterinfo.ManagedClusterInfo]{
 		state: s, kind: "ManagedClusterInfo", source: s.infoSource,
-		client: addon.InfoPatcher(s.Hub, s.ClusterName),
+		client: hubclient.Infos(s.Hub, s.ClusterName),
 		clone:  cloneInfo,
 		update: func(info *clusterinfo.ManagedClusterInfo, report *report) {
 			if report.mandate == keeping && !kube.IsOffline(info.Status.Conditions) && !s.leftToCollector(info.Status.Conditions) {

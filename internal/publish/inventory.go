@@ -6,9 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/controller"
 	"github.com/cluster-census/census/internal/facts"
+	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
@@ -18,7 +18,7 @@ import (
 func newInventoryWriter(s *state) *statusWriter[*census.ClusterInventory] {
 	w := &statusWriter[*census.ClusterInventory]{
 		state: s, kind: "ClusterInventory", source: s.inventorySource,
-		client: addon.InventoryPatcher(s.Hub, s.ClusterName),
+		client: hubclient.Inventories(s.Hub, s.ClusterName),
 		clone:  (*census.ClusterInventory).DeepCopy,
 		update: func(inventory *census.ClusterInventory, report *report) {
 			if !report.sawInventory {

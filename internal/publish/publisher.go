@@ -16,6 +16,7 @@ import (
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
 
 	"github.com/cluster-census/census/internal/controller"
+	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/observe"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
@@ -69,9 +70,9 @@ func newState(options Options) *state {
 	if shared := options.Collected; shared != nil {
 		s.infoSource, s.inventorySource = informer.Borrow(info, shared.Infos), informer.Borrow(inventory, shared.Inventories)
 	} else {
-		s.infoSource = informer.Own(informer.New(info, options.Hub.ClusterInfoV1beta1().ManagedClusterInfos(name),
+		s.infoSource = informer.Own(informer.New(info, hubclient.Infos(options.Hub, name),
 			&clusterinfo.ManagedClusterInfo{}, informer.Options{Name: name, Transform: CompactInfo}))
-		s.inventorySource = informer.Own(informer.New(inventory, options.Hub.CensusV1alpha1().ClusterInventories(name),
+		s.inventorySource = informer.Own(informer.New(inventory, hubclient.Inventories(options.Hub, name),
 			&census.ClusterInventory{}, informer.Options{Name: name}))
 	}
 	switch {

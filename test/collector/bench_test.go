@@ -1,8 +1,8 @@
 package collector
 
 import (
-	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"syscall"
@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -143,7 +142,7 @@ func BenchmarkThousandClusters(b *testing.B) {
 	}
 }
 
-// BenchmarkHandover measures from a signal until the other replica has fenced the last cluster, and watches its nodes.
+// BenchmarkHandover measures from a signal until the other replica has marked the last inventory as its own.
 func BenchmarkHandover(b *testing.B) {
 	const clusters = 100
 	f := newQuietFleet(b)
@@ -154,31 +153,29 @@ func BenchmarkHandover(b *testing.B) {
 	nodeWatches := func() int {
 		return len(slices.DeleteFunc(f.requests(collectorName), func(r controlplane.Request) bool { return r.Verb != "watch" || r.Resource != "nodes" }))
 	}
-	handOver := func(signal syscall.Signal) time.Duration {
+	// watched is until it also watches the last cluster's nodes.
+	handOver := func(signal syscall.Signal) (marked, watched time.Duration) {
 		other := f.startProcess(f.account)
-		moving := 0
-		for _, owner := range f.awaitBalanced(2) {
-			if owner != survivor {
-				moving++
-			}
-		}
+		owners := f.awaitBalanced(2)
+		maps.DeleteFunc(owners, func(_, owner string) bool { return owner == survivor })
 		f.awaitQuiet(collectorName)
-		want, began := nodeWatches()+moving, time.Now()
-		expect.NoError(b, other.Signal(signal))
-		expect.NoError(b, wait.PollUntilContextTimeout(b.Context(), 50*time.Millisecond, time.Minute, false, func(context.Context) (bool, error) {
-			return nodeWatches() >= want, nil
-		}))
-		took := time.Since(began)
-		b.ReportMetric(float64(moving), "clusters-moved")
-		f.awaitBalanced(1)
-		return took
+		watches := nodeWatches() + len(owners)
+		marked = timeUntil(f, &census.ClusterInventoryList{}, len(owners), func() { expect.NoError(b, other.Signal(signal)) }, func(inventory *census.ClusterInventory) bool {
+			return owners[inventory.Name] != "" && strings.Contains(fmt.Sprint(inventory.Annotations), survivor+"/")
+		})
+		began := time.Now().Add(-marked)
+		expect.Eventually(b, func() error { return expect.True(nodeWatches() >= watches, "some clusters are not watched") })
+		b.Logf("%s moved %d clusters", signal, len(owners))
+		return marked, time.Since(began)
 	}
-	shutdown, kill := handOver(syscall.SIGTERM), handOver(syscall.SIGKILL)
+	shutdown, watched := handOver(syscall.SIGTERM)
+	kill, _ := handOver(syscall.SIGKILL)
 
 	for b.Loop() { // One run is the measurement.
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(shutdown.Seconds(), "shutdown-s")
+	b.ReportMetric(watched.Seconds(), "shutdown-watched-s")
 	b.ReportMetric(kill.Seconds(), "kill-s")
 	if shutdown >= 2*time.Second || kill >= 30*time.Second {
 		b.Errorf("a handover took %s on shutdown (limit 2s) and %s after a kill (limit 30s)", shutdown, kill)

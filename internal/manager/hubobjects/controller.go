@@ -15,8 +15,8 @@ import (
 	scoreclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1alpha1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
-	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/controller"
+	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/kube"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
@@ -84,8 +84,7 @@ func (c *Controller) sync(ctx context.Context, name string) error {
 	cluster := informer.Get[*clusterv1.ManagedCluster](c.Clusters, name)
 	info := informer.Get[*clusterinfo.ManagedClusterInfo](c.Infos, key)
 	inventory := informer.Get[*census.ClusterInventory](c.Inventories, key)
-	infos := hubClient[*clusterinfo.ManagedClusterInfo]{addon.InfoPatcher(c.Client, name), c.Client.ClusterInfoV1beta1().ManagedClusterInfos(name)}
-	inventories := hubClient[*census.ClusterInventory]{addon.InventoryPatcher(c.Client, name), c.Client.CensusV1alpha1().ClusterInventories(name)}
+	infos, inventories := hubclient.Infos(c.Client, name), hubclient.Inventories(c.Client, name)
 
 	if cluster == nil || cluster.DeletionTimestamp != nil {
 		return errors.Join(removeOrphan(ctx, c.ClusterClient, infos, info), removeOrphan(ctx, c.ClusterClient, inventories, inventory))
@@ -144,7 +143,7 @@ func (c *Controller) keepInventoryStatus(ctx context.Context, cluster *clusterv1
 	if updatedCondition != nil {
 		meta.SetStatusCondition(conditions, *updatedCondition)
 	}
-	_, err := kube.Patch(ctx, addon.InventoryPatcher(c.Client, cluster.Name), inventory, updated, "status")
+	_, err := kube.Patch(ctx, hubclient.Inventories(c.Client, cluster.Name), inventory, updated, "status")
 
 	var owner *metav1.OwnerReference
 	if collected != nil {

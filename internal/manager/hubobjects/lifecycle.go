@@ -19,13 +19,9 @@ type hubObject[O any] interface {
 	DeepCopy() *O
 }
 
-// hubClient is a typed client, but for Patch, whose results hold only metadata.
-type hubClient[P any] struct {
+// hubClient's Patch gives back only metadata.
+type hubClient[P any] interface {
 	kube.Patcher[P]
-	createDeleter[P]
-}
-
-type createDeleter[P any] interface {
 	Create(ctx context.Context, object P, opts metav1.CreateOptions) (P, error)
 	Delete(ctx context.Context, name string, opts metav1.DeleteOptions) error
 }
