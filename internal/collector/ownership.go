@@ -70,6 +70,10 @@ func (t *term) sync(ctx context.Context, key string) error {
 	case sharding.Release:
 		return t.writeRecord(ctx, clusterAccess, sharding.Mark{Epoch: record.Epoch})
 	case sharding.Take:
+		if record.Epoch > 0 {
+			t.taking.Add(1)
+			defer t.taking.Add(-1)
+		}
 		if err := t.membership.AwaitRenewal(ctx); err != nil {
 			return err
 		}

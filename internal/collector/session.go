@@ -24,6 +24,8 @@ import (
 const (
 	// probation is how long a connection must last to clear a cluster's record.
 	probation = time.Minute
+	// fencesFirst is the longest that a cluster waits for the takeover of others.
+	fencesFirst = 2 * time.Second
 	// rightsInterval notices new rights on ClusterClaims, which nothing announces.
 	rightsInterval = 30 * time.Minute
 )
@@ -124,6 +126,8 @@ func (s *session) tell(ctx context.Context, err error) {
 }
 
 func (s *session) run(ctx context.Context, flooded bool) {
+	// Until a cluster is fenced, its last owner's late write can land. So fences go up before watches do.
+	_ = wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, fencesFirst, true, func(context.Context) (bool, error) { return s.taking.Load() == 0, nil })
 	backoff := newBackoff(time.Minute)
 	for {
 		began := time.Now()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
@@ -26,6 +27,8 @@ type term struct {
 	queue      *controller.Controller
 	sessions   sync.WaitGroup
 	starts     slots
+	// taking counts the workers that are taking a cluster over.
+	taking atomic.Int32
 
 	mu sync.Mutex
 	// owned is by the key of the ClusterAccess.

@@ -4,12 +4,12 @@ package controller
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/openshift/library-go/pkg/controller/factory"
 	"github.com/openshift/library-go/pkg/operator/events"
-	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
@@ -40,27 +40,42 @@ type Controller struct {
 	backoff   workqueue.TypedRateLimiter[string]
 	postponed atomic.Bool
 
-	syncs, failures prometheus.Counter
+	metrics metrics.Controller
+	// depth is this queue's share of the metric.
+	depth int
+	mu    sync.Mutex
 }
 
 // New returns a controller that must be Run, which frees its queue.
 func New(name string, sync SyncFunc) *Controller {
-	c := &Controller{
-		name:    name,
-		sync:    sync,
-		context: factory.NewSyncContext(name, events.NewLoggingEventRecorder(name, clock.RealClock{})),
+	return &Controller{
+		name: name,
+		sync: sync,
+		// A queue with a name measures itself, and for that wakes twice a second. A collector has thousands.
+		context: factory.NewSyncContext("", events.NewLoggingEventRecorder(name, clock.RealClock{})),
 		backoff: workqueue.NewTypedItemExponentialFailureRateLimiter[string](minRetry, maxRetry),
+		metrics: metrics.ControllerNamed(name),
 	}
-	c.syncs, c.failures = metrics.Controller(name)
-	return c
 }
 
 // Enqueue asks for a sync of the key.
-func (c *Controller) Enqueue(key string) { c.context.Queue().Add(key) }
+func (c *Controller) Enqueue(key string) {
+	c.context.Queue().Add(key)
+	c.measureDepth()
+}
 
 // EnqueueAfter is Enqueue with a delay.
 func (c *Controller) EnqueueAfter(key string, delay time.Duration) {
+	c.metrics.Retries.Inc()
 	c.context.Queue().AddAfter(key, delay)
+}
+
+func (c *Controller) measureDepth() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	depth := c.context.Queue().Len()
+	c.metrics.Depth.Add(float64(depth - c.depth))
+	c.depth = depth
 }
 
 // Trigger asks for a sync of a controller that has only one key.
@@ -68,7 +83,7 @@ func (c *Controller) Trigger() { c.Enqueue(factory.DefaultQueueKey) }
 
 // TriggerAfter is Trigger with a delay.
 func (c *Controller) TriggerAfter(delay time.Duration) {
-	c.context.Queue().AddAfter(factory.DefaultQueueKey, delay)
+	c.EnqueueAfter(factory.DefaultQueueKey, delay)
 }
 
 // Postpone is TriggerAfter for a sync that leaves its work for later. That is no success, so the backoff stays.
@@ -99,6 +114,7 @@ func (c *Controller) shutDown() {
 	for key, empty := queue.Get(); !empty; key, empty = queue.Get() {
 		queue.Done(key)
 	}
+	c.measureDepth()
 }
 
 // syncOrRetry replaces the factory's backoff, which has no jitter and grows to 17 minutes.
@@ -106,8 +122,10 @@ func (c *Controller) syncOrRetry(ctx context.Context, key string) {
 	if ctx.Err() != nil {
 		return
 	}
+	c.measureDepth()
+	c.metrics.Adds.Inc()
 	err := c.sync(ctx, key)
-	c.syncs.Inc()
+	c.metrics.Syncs.Inc()
 	if c.postponed.Swap(false) && err == nil {
 		return
 	}
@@ -115,7 +133,7 @@ func (c *Controller) syncOrRetry(ctx context.Context, key string) {
 		c.backoff.Forget(key)
 		return
 	}
-	c.context.Queue().AddAfter(key, wait.Jitter(c.backoff.When(key), 0.25))
+	c.EnqueueAfter(key, wait.Jitter(c.backoff.When(key), 0.25))
 
 	logger := klog.FromContext(ctx)
 	if key != factory.DefaultQueueKey {
@@ -127,7 +145,7 @@ func (c *Controller) syncOrRetry(ctx context.Context, key string) {
 	if kube.IsStale(err) {
 		logger.V(2).Info("Retrying from a newer cache", "err", err)
 	} else {
-		c.failures.Inc()
+		c.metrics.Failures.Inc()
 		logger.Error(err, "Sync failed; retrying")
 	}
 }

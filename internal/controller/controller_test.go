@@ -18,7 +18,9 @@ func TestAConflictIsASyncAndNoError(t *testing.T) {
 	results := map[string]error{"done": nil, "failed": errors.New("failed"), "behind": apierrors.NewConflict(schema.GroupResource{}, "", nil)}
 	c := New(t.Name(), func(_ context.Context, key string) error { return results[key] })
 	defer c.shutDown()
-	counts := func() []float64 { return []float64{testutil.ToFloat64(c.syncs), testutil.ToFloat64(c.failures)} }
+	counts := func() []float64 {
+		return []float64{testutil.ToFloat64(c.metrics.Syncs), testutil.ToFloat64(c.metrics.Failures)}
+	}
 	before := counts()
 	for key := range results {
 		c.syncOrRetry(klog.NewContext(t.Context(), logr.Discard()), key)
@@ -30,6 +32,8 @@ func TestAStoppedControllerLeavesNothingQueued(t *testing.T) {
 	c := New(t.Name(), nil)
 	c.Enqueue("a")
 	c.Enqueue("b")
+	c.Enqueue("a")
+	expect.NoError(t, expect.Equal(2, testutil.ToFloat64(c.metrics.Depth)))
 	c.shutDown()
-	expect.NoError(t, expect.Equal(0, c.context.Queue().Len()))
+	expect.NoError(t, expect.Equal(0, testutil.ToFloat64(c.metrics.Depth)))
 }

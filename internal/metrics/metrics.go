@@ -25,21 +25,30 @@ var (
 	syncErrors = counter("census_sync_errors_total", "Syncs that failed and will be tried again.", "controller")
 	// The host is no label: one process can talk to thousands, and they come and go.
 	apiRequests = counter("census_api_requests_total", "Requests to API servers. The code is <error> when none answered.", "method", "code")
+	queues      = newQueueMetrics()
 )
 
 func counter(name, help string, labels ...string) *prometheus.CounterVec {
 	return prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 }
 
-// Controller returns the counters of the controllers with that name.
-func Controller(name string) (all, failed prometheus.Counter) {
-	return syncs.WithLabelValues(name), syncErrors.WithLabelValues(name)
+// Controller holds the metrics that all controllers of one name share.
+type Controller struct {
+	Syncs, Failures, Adds, Retries prometheus.Counter
+	Depth                          prometheus.Gauge
 }
 
-// Enable starts to measure this process's clients and the queues made from now
+// ControllerNamed returns the metrics of the controllers with that name.
+func ControllerNamed(name string) Controller {
+	return Controller{
+		Syncs: syncs.WithLabelValues(name), Failures: syncErrors.WithLabelValues(name),
+		Adds: queues.adds.WithLabelValues(name), Retries: queues.retries.WithLabelValues(name), Depth: queues.depth.WithLabelValues(name),
+	}
+}
+
+// Enable starts to measure this process's clients and the named queues made from now
 // on, and returns the handler of Registry. Until then those cost nothing.
 var Enable = sync.OnceValue(func() http.Handler {
-	queues := newQueueMetrics()
 	workqueue.SetProvider(queues)
 	clientmetrics.Register(clientmetrics.RegisterOpts{RequestResult: requestCounter{}})
 	Registry.MustRegister(syncs, syncErrors, apiRequests, queues.depth, queues.adds, queues.retries,

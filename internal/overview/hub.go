@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
@@ -31,9 +32,10 @@ var (
 
 // Hub reads a fleet with one user's rights.
 type Hub struct {
-	config *rest.Config
-	http   *http.Client
-	client rest.Interface
+	config   *rest.Config
+	http     *http.Client
+	client   rest.Interface
+	metadata metadata.Interface
 	// namespace is the kubeconfig context's, which may be a cluster's.
 	namespace string
 }
@@ -46,6 +48,9 @@ func NewHub(config *rest.Config, namespace string) (*Hub, error) {
 	var err error
 	if h.http, err = rest.HTTPClientFor(tuned); err == nil {
 		h.client, err = rest.UnversionedRESTClientForConfigAndClient(dynamic.ConfigFor(tuned), h.http)
+	}
+	if err == nil {
+		h.metadata, err = metadata.NewForConfigAndClient(tuned, h.http)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the kubeconfig has unusable credentials or certificates: %w; get a new one", err)

@@ -15,10 +15,7 @@ import (
 	"github.com/cluster-census/census/internal/hubclient"
 )
 
-const (
-	acceptMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
-	parallelRequests   = 16
-)
+const parallelRequests = 16
 
 // Scope narrows a list. An empty field does not.
 type Scope struct {
@@ -36,6 +33,18 @@ func List[T any](ctx context.Context, h *Hub, resource schema.GroupVersionResour
 	}
 	err = list(ctx, request, func(object *T) { objects = append(objects, object) })
 	return objects, err
+}
+
+// listMetadata asks for protobuf, which costs the API server half as much as JSON.
+func (h *Hub) listMetadata(ctx context.Context, resource schema.GroupVersionResource, each func(*metav1.ObjectMeta)) error {
+	list, err := h.metadata.Resource(resource).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	for i := range list.Items {
+		each(&list.Items[i].ObjectMeta)
+	}
+	return nil
 }
 
 // list decodes a list's items while they arrive, so that a large one is never held as text.

@@ -126,13 +126,11 @@ func (r *reading) count() {
 func (r *reading) all(ctx context.Context) error {
 	var clusters errgroup.Group
 	clusters.Go(func() error {
-		request := r.hub.request(ManagedClusters, metav1.NamespaceNone)
-		if !r.query.Claims {
-			request.SetHeader("Accept", acceptMetadataList)
+		defer func() { r.expect(len(r.managed)) }()
+		if r.query.Claims {
+			return list(ctx, r.hub.request(ManagedClusters, metav1.NamespaceNone), func(c *clusterv1.ManagedCluster) { r.managed[c.Name] = c })
 		}
-		err := list(ctx, request, func(c *clusterv1.ManagedCluster) { r.managed[c.Name] = c })
-		r.expect(len(r.managed))
-		return err
+		return r.hub.listMetadata(ctx, ManagedClusters, func(c *metav1.ObjectMeta) { r.managed[c.Name] = &clusterv1.ManagedCluster{ObjectMeta: *c} })
 	})
 	err := list(ctx, r.hub.request(Inventories, metav1.NamespaceAll), func(inventory *census.ClusterInventory) {
 		// Whoever may write in one namespace must not speak for another cluster.
@@ -245,8 +243,7 @@ func (r *reading) named(ctx context.Context) error {
 
 // Names lists the clusters' names as cheaply as the user's rights allow.
 func (h *Hub) Names(ctx context.Context) (names []string, err error) {
-	err = list(ctx, h.request(ManagedClusters, metav1.NamespaceNone).SetHeader("Accept", acceptMetadataList),
-		func(c *metav1.PartialObjectMetadata) { names = append(names, c.Name) })
+	err = h.listMetadata(ctx, ManagedClusters, func(c *metav1.ObjectMeta) { names = append(names, c.Name) })
 	if !apierrors.IsForbidden(err) {
 		return names, h.Explain(err)
 	}

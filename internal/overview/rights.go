@@ -32,9 +32,7 @@ func (h *Hub) guessNames(ctx context.Context) ([]string, error) {
 	}
 	guesses := sets.New(names...).Insert(h.namespace)
 	for _, source := range nameSources {
-		err := list(ctx, h.request(source, "").SetHeader("Accept", acceptMetadataList), func(object *metav1.PartialObjectMetadata) {
-			guesses.Insert(object.Name)
-		})
+		err := h.listMetadata(ctx, source, func(object *metav1.ObjectMeta) { guesses.Insert(object.Name) })
 		if err != nil && !isDenied(err) {
 			return nil, err
 		}

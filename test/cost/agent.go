@@ -20,8 +20,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/manager/delivery"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+	"github.com/cluster-census/census/pkg/client/clientset"
 	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/controlplane"
 	"github.com/cluster-census/census/test/testbed/fixture"
@@ -133,10 +135,10 @@ func (r *agentRun) timeToHub(ctx context.Context, act func() error, passes func(
 	defer cancel()
 	info := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: clusterinfo.SchemeGroupVersion.String(), Kind: "ManagedClusterInfo"}}
 	r.awaitObject(ctx, clusterName, info)
-	hub, err := client.NewWithWatch(r.hub.Config, client.Options{Scheme: controlplane.Scheme})
+	hub, err := clientset.NewForConfig(r.hub.Config)
 	var events watch.Interface
 	if err == nil {
-		events, err = hub.Watch(ctx, &clusterinfo.ManagedClusterInfoList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: info.ResourceVersion}})
+		events, err = hubclient.Infos(hub, clusterName).Watch(ctx, metav1.ListOptions{ResourceVersion: info.ResourceVersion})
 	}
 	if r.note(err); r.err != nil {
 		return never
