@@ -105,7 +105,7 @@ func (f *agentFlags) run(ctx context.Context) error {
 		return publish.RemoveClaims(ctx, client.ClusterClaims())
 	}
 
-	if err := preflight(ctx, f.agentConfig(local, remotes)); err != nil && ctx.Err() == nil {
+	if err := kube.CheckAtStart(ctx, func() error { return preflight(ctx, f.agentConfig(local, remotes)) }); err != nil && ctx.Err() == nil {
 		return err
 	}
 	return followRotation(ctx, remotes, f.loadRemotes, func(ctx context.Context, c credentials) error {

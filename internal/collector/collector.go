@@ -64,7 +64,8 @@ func Run(ctx context.Context, options Options) error {
 }
 
 func run(ctx context.Context, options Options) error {
-	if err := kube.Require(ctx, options.Hub, "the hub", append([]kube.Requirement{addon.AccessAPI, addon.ConfigAPI}, addon.HubAPIs...)...); err != nil {
+	required := append([]kube.Requirement{addon.AccessAPI, addon.ConfigAPI}, addon.HubAPIs...)
+	if err := kube.CheckAtStart(ctx, func() error { return kube.Require(ctx, options.Hub, "the hub", required...) }); err != nil {
 		return err
 	}
 	prefix := namePrefix()

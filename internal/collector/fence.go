@@ -25,9 +25,15 @@ func markOf(object metav1.Object) sharding.Mark {
 	return sharding.ParseMark(object.GetAnnotations()[annotationOwner])
 }
 
-// marks returns those that a cluster's hub objects bear.
-func (h *hub) marks(key string) []sharding.Mark {
-	return []sharding.Mark{markOf(informer.Get[metav1.Object](h.inventories, key)), markOf(informer.Get[metav1.Object](h.infos, key))}
+// marks returns those that a new owner of a cluster's hub objects must follow.
+func (h *hub) marks(key string) (marks []sharding.Mark) {
+	for _, source := range []*informer.Informer{h.inventories, h.infos} {
+		object := informer.Get[metav1.Object](source, key)
+		if marks = append(marks, markOf(object)); isReported(object) {
+			marks = append(marks, unmarked)
+		}
+	}
+	return marks
 }
 
 // fence puts a mark on a cluster's hub objects, and reports whether the caches show it.

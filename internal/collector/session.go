@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -17,6 +19,7 @@ import (
 
 	"github.com/cluster-census/census/internal/collector/access"
 	"github.com/cluster-census/census/internal/collector/remote"
+	"github.com/cluster-census/census/internal/informer"
 	"github.com/cluster-census/census/internal/quota"
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 )
@@ -185,9 +188,8 @@ func (s *session) watch(ctx context.Context, connection *remote.Connection, beli
 	for {
 		// Most clusters are well, and reading their nodes proves that as well as a probe would.
 		probe := s.condition.Load() != nil || running != nil
-		claims, err := check(ctx, connection, probe)
+		claims, delay, err := s.check(ctx, connection, probe)
 		s.doubted.clear()
-		delay := wait.Jitter(rightsInterval, 0.25)
 		switch {
 		case err == nil:
 			if failingSince = (time.Time{}); running == nil || running.claims != claims {
@@ -227,11 +229,26 @@ func (s *session) watch(ctx context.Context, connection *remote.Connection, beli
 	}
 }
 
-func check(ctx context.Context, connection *remote.Connection, probe bool) (claims bool, err error) {
+// check tells whether the cluster is well, whether to keep its claims, and when to ask again.
+func (s *session) check(ctx context.Context, connection *remote.Connection, probe bool) (claims bool, again time.Duration, err error) {
 	if probe {
 		if err := connection.Probe(ctx); err != nil {
-			return false, err
+			return false, 0, err
 		}
 	}
-	return connection.MayWriteClaims(ctx)
+	claims, err = connection.MayWriteClaims(ctx)
+	var answered apierrors.APIStatus
+	if !errors.As(err, &answered) {
+		return claims, wait.Jitter(rightsInterval, 0.25), err
+	}
+	if !probe {
+		return s.check(ctx, connection, true)
+	}
+	// Trouble with the claims alone takes no cluster offline. They are kept if they were, and their condition tells of it.
+	inventory := informer.Get[*census.ClusterInventory](s.inventory, keyOf(s.cluster))
+	if inventory != nil {
+		published := meta.FindStatusCondition(inventory.Status.Conditions, census.ConditionClaimsPublished)
+		claims = published != nil && published.Reason != census.ReasonReadOnly
+	}
+	return claims, wait.Jitter(time.Minute, 0.25), nil
 }

@@ -15,13 +15,24 @@ import (
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 )
 
-// trimmedMark is given to the cached copy of an unmarked object that is not whole. No owner's mark covers it, and every one may replace it.
-var trimmedMark = sharding.Mark{Owner: "trimmed"}
+// unmarked stands for whoever has reported to an object that bears no mark: a first owner, or an agent.
+// The cached copy of such an object bears it when it is not whole, so that no pipeline works from that.
+var unmarked = sharding.Mark{Owner: "unmarked", Epoch: 1}
+
+// isReported tells whether anyone has described the cluster in a hub object. Until then that is small.
+func isReported(object any) bool {
+	switch o := object.(type) {
+	case *census.ClusterInventory:
+		return len(o.Status.Facts) > 0
+	case *clusterinfo.ManagedClusterInfo:
+		return o.Status.Version != "" || len(o.Status.NodeList) > 0
+	}
+	return false
+}
 
 // trim keeps a replica's memory in step with its own share of the fleet. When
 // it takes a cluster, writing its mark brings the whole object.
 func trim(namePrefix string, taken *sync.Map) cache.TransformFunc {
-	// An object that nobody has reported to is small.
 	keepsWhole := func(object *metav1.ObjectMeta, reported bool) bool {
 		if mark := markOf(object); mark != (sharding.Mark{}) {
 			return strings.HasPrefix(mark.Owner, namePrefix)
@@ -29,7 +40,7 @@ func trim(namePrefix string, taken *sync.Map) cache.TransformFunc {
 		if _, ours := taken.Load(cache.MetaObjectToName(object).String()); ours || !reported {
 			return true
 		}
-		metav1.SetMetaDataAnnotation(object, annotationOwner, trimmedMark.String())
+		metav1.SetMetaDataAnnotation(object, annotationOwner, unmarked.String())
 		return false
 	}
 	return func(object any) (any, error) {
@@ -37,11 +48,11 @@ func trim(namePrefix string, taken *sync.Map) cache.TransformFunc {
 		case *clusterv1.ManagedCluster:
 			o.Labels, o.Annotations, o.Status = nil, nil, clusterv1.ManagedClusterStatus{}
 		case *census.ClusterInventory:
-			if !keepsWhole(&o.ObjectMeta, len(o.Status.Facts) > 0) {
+			if !keepsWhole(&o.ObjectMeta, isReported(o)) {
 				o.Labels, o.Status = nil, census.ClusterInventoryStatus{}
 			}
 		case *clusterinfo.ManagedClusterInfo:
-			if keepsWhole(&o.ObjectMeta, o.Status.Version != "" || len(o.Status.NodeList) > 0) {
+			if keepsWhole(&o.ObjectMeta, isReported(o)) {
 				return publish.CompactInfo(o)
 			}
 			o.Labels, o.Status = nil, clusterinfo.ClusterInfoStatus{}

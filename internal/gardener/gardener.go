@@ -79,7 +79,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	lease := election.Lease{Client: client, Namespace: options.Namespace, Name: "gardener-extension-" + options.Type + "-leader", Program: "the extension", Server: seed.Name}
-	if err = r.preflight(ctx, lease); err == nil {
+	if err = kube.CheckAtStart(ctx, func() error { return r.preflight(ctx, lease) }); err == nil {
 		err = lease.WhileLeading(ctx, func(ctx context.Context) error {
 			r.lead(ctx, seed)
 			return nil

@@ -1,35 +1,15 @@
 package gardener
 
 import (
-	"crypto/tls"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cluster-census/census/internal/kube"
 )
-
-// isOutage reports whether a server failed to answer, as opposed to refusing.
-func isOutage(err error) bool {
-	var failure *kube.Failure
-	var status apierrors.APIStatus
-	var certificate *tls.CertificateVerificationError
-	if !errors.As(err, &failure) || errors.As(err, &certificate) {
-		return false
-	}
-	if !errors.As(err, &status) {
-		return true
-	}
-	code := status.Status().Code
-	// A proxy with no server behind it answers 404 in words of its own.
-	return code >= http.StatusInternalServerError || code == http.StatusTooManyRequests ||
-		code == http.StatusNotFound && apierrors.IsUnexpectedServerError(err)
-}
 
 // outcome is how one try at an operation went.
 type outcome struct {

@@ -46,7 +46,7 @@ func checkTarget(ctx context.Context, config *rest.Config, name string, checkRig
 	if err == nil {
 		err = checkRights(ctx)
 	}
-	if isOutage(err) {
+	if kube.IsOutage(err) {
 		klog.FromContext(ctx).Error(err, "Starting while a target is down")
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cluster-census/census/internal/fleet"
+	"github.com/cluster-census/census/internal/kube"
 )
 
 // plan is where a Shoot should be registered.
@@ -50,7 +51,7 @@ func (t *task) addFromSeed(err error) {
 }
 
 func (t *task) addFromTarget(err error) (done bool) {
-	if t.TolerateOutages && isOutage(err) {
+	if t.TolerateOutages && kube.IsOutage(err) {
 		t.postponed = append(t.postponed, err)
 	} else {
 		t.add(err)

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 
+	"github.com/cluster-census/census/internal/kube"
 	"github.com/cluster-census/census/internal/store"
 )
 
@@ -56,7 +57,7 @@ func (t *task) holdsUpDeletion(err error) bool {
 		// A finalizer that stays this long means that Fleet's controller is down.
 		return !t.TolerateOutages || time.Since(t.extension.DeletionTimestamp.Time) < t.Patience
 	}
-	return !t.TolerateOutages || !isOutage(err)
+	return !t.TolerateOutages || !kube.IsOutage(err)
 }
 
 // unregister cannot reach a target that is no longer configured, and leaves it as it is.

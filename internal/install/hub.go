@@ -19,6 +19,7 @@ import (
 	placementclient "open-cluster-management.io/api/client/cluster/clientset/versioned/typed/cluster/v1beta1"
 
 	"github.com/cluster-census/census/internal/kube"
+	"github.com/cluster-census/census/internal/ocmclient"
 	censusclient "github.com/cluster-census/census/pkg/client/clientset/typed/census/v1alpha1"
 )
 
@@ -61,15 +62,18 @@ func NewHub(ctx context.Context, config *rest.Config, out io.Writer) (*Hub, erro
 		return nil, err
 	}
 	h := &Hub{config: config, out: out, mapper: restmapper.NewDeferredDiscoveryRESTMapper(discovery)}
-	var errs [7]error
+	var errs [4]error
 	h.kube, errs[0] = kubernetes.NewForConfigAndClient(config, client)
 	h.dynamic, errs[1] = dynamic.NewForConfigAndClient(config, client)
 	h.metadata, errs[2] = metadata.NewForConfigAndClient(config, client)
-	h.addOns, errs[3] = addonclient.NewForConfigAndClient(config, client)
-	h.clusters, errs[4] = clusterclient.NewForConfigAndClient(config, client)
-	h.placements, errs[6] = placementclient.NewForConfigAndClient(config, client)
-	h.inventories, errs[5] = censusclient.NewForConfigAndClient(config, client)
-	return h, errors.Join(errs[:]...)
+	h.inventories, errs[3] = censusclient.NewForConfigAndClient(config, client)
+	addOns, addOnsErr := ocmclient.AddOns(config, client)
+	clusters, clustersErr := ocmclient.Clusters(config, client)
+	if err := errors.Join(append(errs[:], addOnsErr, clustersErr)...); err != nil {
+		return nil, err
+	}
+	h.addOns, h.clusters, h.placements = addOns.AddonV1beta1(), clusters.ClusterV1(), clusters.ClusterV1beta1()
+	return h, nil
 }
 
 // GetClientFor serves the chart's lookup function. The bool tells whether the kind is namespaced.

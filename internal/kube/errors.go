@@ -65,3 +65,20 @@ func explain(err error) string {
 func IsStale(err error) bool {
 	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)
 }
+
+// IsOutage reports whether a server failed to answer, as opposed to refusing.
+func IsOutage(err error) bool {
+	var failure *Failure
+	var status apierrors.APIStatus
+	var certificate *tls.CertificateVerificationError
+	if !errors.As(err, &failure) || errors.As(err, &certificate) {
+		return false
+	}
+	if !errors.As(err, &status) {
+		return true
+	}
+	code := status.Status().Code
+	// A proxy with no server behind it answers 404 in words of its own.
+	return code >= http.StatusInternalServerError || code == http.StatusTooManyRequests ||
+		code == http.StatusNotFound && apierrors.IsUnexpectedServerError(err)
+}

@@ -57,7 +57,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	lease := election.Lease{Client: clients.kube, Namespace: options.Namespace, Name: addon.Manager, Program: "the manager", Server: "the hub"}
-	if err := preflight(ctx, lease, options); err != nil || ctx.Err() != nil {
+	if err := kube.CheckAtStart(ctx, func() error { return preflight(ctx, lease, options) }); err != nil || ctx.Err() != nil {
 		return unlessStopped(ctx, err)
 	}
 	return lease.WhileLeading(ctx, func(ctx context.Context) error {

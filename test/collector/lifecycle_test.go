@@ -129,6 +129,42 @@ func TestAnUnreachableClusterKeepsItsData(t *testing.T) {
 	c.awaitReported()
 }
 
+func TestOnlyTheNodesDecideWhetherAClusterIsConnected(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		refused func(*http.Request) bool
+		code    int
+		want    metav1.ConditionStatus
+		reason  string
+	}{
+		"claims that fail": {
+			func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/clusterclaims") }, http.StatusInternalServerError, metav1.ConditionTrue, "Connected",
+		},
+		"nodes that may be listed and not watched": {
+			func(r *http.Request) bool {
+				return strings.HasSuffix(r.URL.Path, "/nodes") && r.URL.Query().Has("watch")
+			}, http.StatusForbidden, metav1.ConditionFalse, "Forbidden",
+		},
+		"another kind of server": {func(*http.Request) bool { return true }, http.StatusNotFound, metav1.ConditionFalse, "BadAnswer"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cluster, f := newCluster(t, bed), newFront(t, reader)
+			f.answer(func(w http.ResponseWriter, r *http.Request) {
+				if c.refused(r) {
+					w.WriteHeader(c.code)
+				} else {
+					f.backend.ServeHTTP(w, r)
+				}
+			})
+			cluster.connect(f.config("a"))
+			cluster.awaitConnected(c.want, c.reason)
+			expect.Throughout(t, quietTime, func() error { return cluster.connected(c.want, c.reason) })
+			cluster.delete(cluster.access())
+		})
+	}
+}
+
 func values(status census.ClusterInventoryStatus) map[string]string {
 	all := map[string]string{}
 	for _, fact := range status.Facts {

@@ -16,12 +16,12 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/internal/addon"
 	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/manager/delivery"
+	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
 	"github.com/cluster-census/census/pkg/client/clientset"
 	"github.com/cluster-census/census/test/testbed"
@@ -32,6 +32,7 @@ import (
 
 const (
 	clusterName = "measured"
+	ourTitle    = "CENSUS"
 	// patience is how long an agent has to show something on the hub.
 	patience = time.Minute
 	samples  = 9
@@ -62,6 +63,7 @@ type agentRun struct {
 	subject
 	column
 	hub, spoke *controlplane.Cluster
+	hubClient  clientset.Interface
 	nodes      []*corev1.Node
 }
 
@@ -73,7 +75,7 @@ func measureAgent(ctx context.Context, nodes int, peer peerCommand) (_ column, e
 	}
 	defer func() { err = errors.Join(err, bed.Stop()) }()
 	look := fixture.EKS(nodes)
-	r := &agentRun{hub: bed.Hub.Cluster, nodes: look.Nodes}
+	r := &agentRun{hub: bed.Hub.Cluster, hubClient: clientset.NewForConfigOrDie(bed.Hub.Config), nodes: look.Nodes}
 	if r.spoke, err = bed.Plane.NewCluster(ctx, controlplane.Options{Name: "spoke", VersionSuffix: look.VersionSuffix}); err != nil {
 		return column{}, err
 	}
@@ -99,7 +101,7 @@ func measureAgent(ctx context.Context, nodes int, peer peerCommand) (_ column, e
 
 // prepareCensus grants the rights that census ships with.
 func (r *agentRun) prepareCensus(ctx context.Context) {
-	r.title = "CENSUS"
+	r.title = ourTitle
 	for _, object := range delivery.SpokeRBAC(addon.DefaultNamespace) {
 		r.note(r.spoke.Apply(ctx, object.(client.Object)))
 	}
@@ -116,6 +118,11 @@ func (r *agentRun) preparePeer(ctx context.Context, peer peerCommand) {
 			Subjects:   []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user}},
 		}))
 	}
+	// Real clusters have this, and work-manager publishes no claim without it.
+	r.note(r.spoke.Apply(ctx, &corev1.Endpoints{ //nolint:staticcheck // The peer reads the deprecated kind.
+		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "kubernetes"},
+		Subsets:    []corev1.EndpointSubset{{Addresses: []corev1.EndpointAddress{{IP: "192.0.2.1"}}, Ports: []corev1.EndpointPort{{Name: "https", Port: 443}}}}, //nolint:staticcheck // As above.
+	}))
 	if peer.hubFiles != "" {
 		objects, err := controlplane.ReadFiles(peer.hubFiles)
 		r.note(errors.Join(err, r.hub.Apply(ctx, objects...)))
@@ -129,38 +136,44 @@ func (r *agentRun) awaitObject(ctx context.Context, name string, object client.O
 	}))
 }
 
-// timeToHub returns the seconds from the start of act until a watch on the hub delivers a status that passes.
-func (r *agentRun) timeToHub(ctx context.Context, act func() error, passes func(*clusterinfo.ClusterInfoStatus) bool) float64 {
+// lookOut starts a watch on one of the cluster's hub objects. Its result waits for a version that passes, and tells when that came.
+func lookOut[O, L any](ctx context.Context, r *agentRun, objects hubclient.Client[O, L], passes func(*O) bool) (since func(time.Time) float64) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	info := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: clusterinfo.SchemeGroupVersion.String(), Kind: "ManagedClusterInfo"}}
-	r.awaitObject(ctx, clusterName, info)
-	hub, err := clientset.NewForConfig(r.hub.Config)
-	var events watch.Interface
-	if err == nil {
-		events, err = hubclient.Infos(hub, clusterName).Watch(ctx, metav1.ListOptions{ResourceVersion: info.ResourceVersion})
+	events, err := objects.Watch(ctx, metav1.ListOptions{ResourceVersion: "0"})
+	if r.note(err); err != nil {
+		cancel()
+		return func(time.Time) float64 { return never }
 	}
-	if r.note(err); r.err != nil {
-		return never
-	}
-	defer events.Stop()
-
-	began := time.Now()
-	if r.note(act()); r.err != nil {
-		return never
-	}
-	for event := range events.ResultChan() {
-		if info, ok := event.Object.(*clusterinfo.ManagedClusterInfo); ok && passes(&info.Status) {
-			return time.Since(began).Seconds()
+	// The object as it is now comes first, and must not be timed.
+	<-events.ResultChan()
+	shown := make(chan time.Time, 1)
+	go func() {
+		defer cancel()
+		defer events.Stop()
+		defer close(shown)
+		for event := range events.ResultChan() {
+			if object, ok := any(event.Object).(*O); ok && passes(object) {
+				shown <- time.Now()
+				return
+			}
 		}
+	}()
+	return func(began time.Time) float64 {
+		if at, ok := <-shown; ok {
+			return at.Sub(began).Seconds()
+		}
+		return never
 	}
-	return never
 }
 
 func (r *agentRun) firstReport(ctx context.Context) {
-	r.add("Start to first full report, s", r.timeToHub(ctx, r.start, func(status *clusterinfo.ClusterInfoStatus) bool {
-		return len(status.NodeList) > 0 && status.KubeVendor != ""
-	}))
+	r.awaitObject(ctx, clusterName, &clusterinfo.ManagedClusterInfo{})
+	reported := lookOut(ctx, r, hubclient.Infos(r.hubClient, clusterName), func(info *clusterinfo.ManagedClusterInfo) bool {
+		return len(info.Status.NodeList) > 0 && info.Status.KubeVendor != ""
+	})
+	began := time.Now()
+	r.note(r.start())
+	r.add("Start to first full report, s", reported(began))
 }
 
 // heartbeats has each node report once in five minutes, as kubelets do.
@@ -176,19 +189,29 @@ func (r *agentRun) heartbeats(ctx context.Context) {
 }
 
 func (r *agentRun) notReady(ctx context.Context) {
-	var delays, sizes []float64
-	for i, began := 0, time.Now(); i < samples && time.Since(began) < 2*patience && !slices.Contains(delays, never); i++ {
+	var delays, inventoryDelays, sizes []float64
+	for i, first := 0, time.Now(); i < samples && time.Since(first) < 2*patience && !slices.Contains(delays, never); i++ {
 		name, before := r.nodes[i*len(r.nodes)/samples].Name, r.usage()
-		delays = append(delays, r.timeToHub(ctx, func() error { return fixture.Heartbeat(ctx, r.spoke.Client, name, corev1.ConditionFalse) },
-			func(status *clusterinfo.ClusterInfoStatus) bool {
-				return slices.ContainsFunc(status.NodeList, func(n clusterinfo.NodeStatus) bool {
-					return n.Name == name && len(n.Conditions) > 0 && n.Conditions[0].Status == corev1.ConditionFalse
-				})
-			}))
+		inList := lookOut(ctx, r, hubclient.Infos(r.hubClient, clusterName), func(info *clusterinfo.ManagedClusterInfo) bool {
+			return slices.ContainsFunc(info.Status.NodeList, func(n clusterinfo.NodeStatus) bool {
+				return n.Name == name && len(n.Conditions) > 0 && n.Conditions[0].Status == corev1.ConditionFalse
+			})
+		})
+		inInventory := func(time.Time) float64 { return math.NaN() }
+		if r.title == ourTitle {
+			inInventory = lookOut(ctx, r, hubclient.Inventories(r.hubClient, clusterName), func(inventory *census.ClusterInventory) bool {
+				return slices.ContainsFunc(inventory.Status.NotReadyNodes, func(n census.NotReadyNode) bool { return n.Name == name })
+			})
+		}
+		r.awaitQuiet(ctx, time.Second)
+		began := time.Now()
+		r.note(fixture.Heartbeat(ctx, r.spoke.Client, name, corev1.ConditionFalse))
+		delays, inventoryDelays = append(delays, inList(began)), append(inventoryDelays, inInventory(began))
 		r.awaitQuiet(ctx, 2*time.Second)
 		sizes = append(sizes, r.usage().sentKB-before.sentKB)
 	}
-	r.add("A node turns NotReady, until the hub shows it: median, s", median(delays))
+	r.add("A node turns NotReady, until the ClusterInventory names it: median, s", median(inventoryDelays))
+	r.add("Until the ManagedClusterInfo shows it: median, s", median(delays))
 	if median(delays) == never {
 		sizes = []float64{math.NaN()}
 	}

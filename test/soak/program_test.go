@@ -18,6 +18,9 @@ import (
 
 const restartDelay = time.Second
 
+// inPod has a program wait for a server that is away at its start. Every connection still follows a kubeconfig.
+var inPod = []string{"KUBERNETES_SERVICE_HOST=127.0.0.1"}
+
 var crashed = regexp.MustCompile(`(WARNING: DATA RACE|panic: |Observed a panic|fatal error: )(.*\n){0,60}`)
 
 // program is one of census's processes. It is started again whenever it ends, as a kubelet would.
@@ -34,7 +37,7 @@ func (f *fleet) startProgram(log string, command ...string) *program {
 		if p.process != nil {
 			p.logStart = len(p.process.Log())
 		}
-		process, err := controlplane.StartProcess(log, nil, command...)
+		process, err := controlplane.StartProcess(log, inPod, command...)
 		if err == nil {
 			p.process = process
 		}

@@ -112,8 +112,8 @@ func (f fault) editHubObject() {
 }
 
 func (f fault) deleteHubObject() {
-	inventory, info, score, binding, _ := f.spoke.hubObjects()
-	object := pick[client.Object](f.random, inventory, info, score, binding)
+	inventory, info, score, binding, work := f.spoke.hubObjects()
+	object := pick[client.Object](f.random, inventory, info, score, binding, work)
 	f.note(fmt.Sprintf("%s %T", f.spoke.Name, object))
 	f.withHub(func() error {
 		if object == client.Object(info) {

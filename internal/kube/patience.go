@@ -1,0 +1,31 @@
+package kube
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/klog/v2"
+)
+
+const startRetry = 3 * time.Second
+
+// CheckAtStart runs a check, and in a pod repeats it while its server is away. A person wants the error
+// at once, but a pod that kept exiting would be held back for up to five minutes after the outage.
+func CheckAtStart(ctx context.Context, check func() error) error {
+	for told := false; ; told = true {
+		err := check()
+		if !IsOutage(err) || os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+			return err
+		}
+		if !told {
+			klog.FromContext(ctx).Error(err, "Waiting for the API server")
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(wait.Jitter(startRetry, 0.5)):
+		}
+	}
+}
