@@ -216,6 +216,7 @@ func (w *claimWriter) write(ctx context.Context, change claimChange) error {
 
 func (w *claimWriter) setOutcome(outcome claimOutcome) {
 	old := w.outcome.Swap(&outcome)
+	w.claimsTried.reach()
 	if old == nil || !slices.Equal(old.failures, outcome.failures) || !slices.Equal(old.clashes, outcome.clashes) {
 		w.outcomeChanged()
 	}

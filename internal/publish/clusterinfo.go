@@ -24,7 +24,7 @@ const nodeListBudget = 1 << 20
 
 func newInfoWriter(s *state) *statusWriter[*clusterinfo.ManagedClusterInfo] {
 	w := &statusWriter[*clusterinfo.ManagedClusterInfo]{
-		state: s, kind: "ManagedClusterInfo", source: s.infoSource,
+		state: s, kind: "ManagedClusterInfo", source: s.infoSource, after: s.claimsTried, tried: s.infoTried,
 		client: hubclient.Infos(s.Hub, s.ClusterName),
 		clone:  cloneInfo,
 		update: func(info *clusterinfo.ManagedClusterInfo, report *report) {

@@ -17,7 +17,7 @@ import (
 
 func newInventoryWriter(s *state) *statusWriter[*census.ClusterInventory] {
 	w := &statusWriter[*census.ClusterInventory]{
-		state: s, kind: "ClusterInventory", source: s.inventorySource,
+		state: s, kind: "ClusterInventory", source: s.inventorySource, after: s.infoTried, tried: newMilestone(),
 		client: hubclient.Inventories(s.Hub, s.ClusterName),
 		clone:  (*census.ClusterInventory).DeepCopy,
 		update: func(inventory *census.ClusterInventory, report *report) {

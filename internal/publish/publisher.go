@@ -1,6 +1,6 @@
 // Package publish holds the agent's controllers. One turns each snapshot into a
 // report; three write that report to the claims, the ManagedClusterInfo and the
-// ClusterInventory, so that none waits on another's API server.
+// ClusterInventory, so that none waits long on another's API server.
 package publish
 
 import (
@@ -55,8 +55,9 @@ type state struct {
 	claimSource, infoSource, inventorySource *informer.Source
 
 	// report and outcome are nil until their controller has run.
-	report  atomic.Pointer[report]
-	outcome atomic.Pointer[claimOutcome]
+	report                 atomic.Pointer[report]
+	outcome                atomic.Pointer[claimOutcome]
+	claimsTried, infoTried milestone
 }
 
 // hubKey is the cache key of both hub objects.
@@ -65,7 +66,7 @@ func (s *state) hubKey() string {
 }
 
 func newState(options Options) *state {
-	s, name := &state{Options: options}, options.ClusterName
+	s, name := &state{Options: options, claimsTried: newMilestone(), infoTried: newMilestone()}, options.ClusterName
 	const info, inventory = "the hub's ManagedClusterInfo", "the hub's ClusterInventory"
 	if shared := options.Collected; shared != nil {
 		s.infoSource, s.inventorySource = informer.Borrow(info, shared.Infos), informer.Borrow(inventory, shared.Inventories)
@@ -78,6 +79,7 @@ func newState(options Options) *state {
 	switch {
 	case options.Claims == nil:
 		s.outcome.Store(&claimOutcome{})
+		s.claimsTried.reach()
 	case options.HostClaims != nil:
 		s.claimSource = informer.Borrow("ClusterClaims", options.HostClaims)
 	default:

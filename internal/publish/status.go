@@ -12,6 +12,10 @@ import (
 	"github.com/cluster-census/census/internal/kube"
 )
 
+// firstWriteWait bounds the wait that orders a start: claims, ManagedClusterInfo, ClusterInventory. Both statuses tell
+// how the claims went, and the inventory brings new labels, which would make a write of the node list meet a conflict.
+const firstWriteWait = time.Second
+
 type hubObject interface {
 	comparable
 	metav1.Object
@@ -29,12 +33,20 @@ type statusWriter[T hubObject] struct {
 	// update changes the agent's fields of a copy of the object.
 	update func(T, *report)
 	pacer  pacer
+	// The first write waits for after, and then reaches tried.
+	after, tried milestone
 }
 
 func (w *statusWriter[T]) sync(ctx context.Context, _ string) error {
+	if w.report.Load() == nil {
+		return nil
+	}
+	w.after.await(ctx, firstWriteWait)
+	defer w.tried.reach()
+
 	var missing T
 	report, old := w.report.Load(), informer.Get[T](w.source, w.hubKey())
-	if report == nil || old == missing || w.source.Err() != nil {
+	if old == missing || w.source.Err() != nil {
 		return nil //nolint:nilerr // The informer retries, and its recovery brings a sync.
 	}
 	began := time.Now()
