@@ -1,12 +1,16 @@
 package integration
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
 	"github.com/cluster-census/census/test/testbed"
@@ -55,6 +59,23 @@ func TestHubObjectsFollowTheirCluster(t *testing.T) {
 	expect.Eventually(t, func() error { return expect.Gone(t, view.Hub, info) })
 	expect.Eventually(t, func() error { return expect.Gone(t, view.Hub, inventory) })
 	expect.Throughout(t, time.Second, func() error { return expect.Gone(t, view.Hub, info) })
+}
+
+func TestManagedFieldsAreKeptOnlyForServerSideApply(t *testing.T) {
+	t.Parallel()
+	view := accept(t, bed, nil)
+	awaitHubObjects(view)
+	expect.Eventually(t, func() error {
+		return expect.Equal(nil, append(view.Info().ManagedFields, view.Inventory().ManagedFields...))
+	})
+
+	applied := fmt.Sprintf(`{"apiVersion":%q,"kind":"ClusterInventory","metadata":{"annotations":{"example.com/note":"x"}}}`, census.SchemeGroupVersion)
+	expect.NoError(t, view.Hub.Patch(t.Context(), view.Inventory(), client.RawPatch(types.ApplyPatchType, []byte(applied)), client.FieldOwner("gitops")))
+	testbed.Patch(t, view.Hub, view.ManagedCluster(), `{"metadata":{"labels":{"env":"prod"}}}`)
+	expect.Eventually(t, func() error { return expect.Equal("prod", view.Inventory().Labels["env"]) })
+	if fields := view.Inventory().ManagedFields; !slices.ContainsFunc(fields, func(f metav1.ManagedFieldsEntry) bool { return f.Manager == "gitops" }) {
+		t.Errorf("what gitops applied is no longer recorded: %v", fields)
+	}
 }
 
 func TestHubObjectsWaitForTheNamespace(t *testing.T) {

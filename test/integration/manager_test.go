@@ -20,7 +20,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cluster-census/census/internal/addon"
+	"github.com/cluster-census/census/internal/hubclient"
 	"github.com/cluster-census/census/internal/manager"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+	"github.com/cluster-census/census/pkg/client/clientset"
 	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/expect"
 	"github.com/cluster-census/census/test/testbed/faults"
@@ -90,6 +93,38 @@ func TestManagerReadsFromCachesAndRestartsQuietly(t *testing.T) {
 	h.start()
 	expect.Throughout(t, 3*time.Second, func() error { return expect.Equal(writes, h.link.Writes()) })
 	h.addCluster()
+}
+
+// An agent makes claims of those labels.
+func TestALaggingCacheTakesNoLabelBack(t *testing.T) {
+	t.Parallel()
+	h := newOwnHub(t)
+	h.start()
+	view := h.addCluster()
+	report := func(vendor string) {
+		testbed.PatchStatus(t, view.Hub, view.Info(), `{"status":{"cloudVendor":"`+vendor+`"}}`)
+		expect.Eventually(t, func() error { return expect.Equal(vendor, view.ManagedCluster().Labels["cloud"]) })
+	}
+	report("Amazon")
+	expect.Quiet(t, time.Second, func() int { return len(h.link.Writes()) })
+	h.link.Break(faults.On("/managedclusters?", http.StatusServiceUnavailable))
+
+	versions, err := hubclient.Infos(clientset.NewForConfigOrDie(h.Hub.Config), view.Name).Watch(t.Context(), metav1.ListOptions{})
+	expect.NoError(t, err)
+	defer versions.Stop()
+	report("Google")
+	expect.Quiet(t, time.Second, func() int { return len(h.link.Writes()) })
+	h.link.Heal()
+	expect.Eventually(t, func() error { return expect.Equal("Google", view.Info().Labels["cloud"]) })
+
+	var seen []string
+	for last := view.Info().ResourceVersion; ; {
+		info := (<-versions.ResultChan()).Object.(*clusterinfo.ManagedClusterInfo)
+		if seen = append(seen, info.Labels["cloud"]); info.ResourceVersion == last {
+			break
+		}
+	}
+	expect.NoError(t, expect.Equal([]string{"Amazon", "Google"}, slices.Compact(seen)))
 }
 
 // The framework's own filters would crash the process, and so this test, on each of these.

@@ -21,11 +21,11 @@ type clusterUpdate struct {
 	err        error
 }
 
-// updateCluster copies what a cluster reports into its ManagedCluster, and returns that as stored.
+// updateCluster copies what a cluster reports into its ManagedCluster.
 // inventory is nil while there is none, and info while work-manager's hub controller copies from it.
 func (c *Controller) updateCluster(ctx context.Context, cluster *clusterv1.ManagedCluster, info *clusterinfo.ManagedClusterInfo,
 	inventory *census.ClusterInventory, collected bool,
-) (*clusterv1.ManagedCluster, clusterUpdate) {
+) clusterUpdate {
 	var result clusterUpdate
 	var errs []error
 	// Each part is a write of its own, so that a refused one holds no other back.
@@ -55,7 +55,7 @@ func (c *Controller) updateCluster(ctx context.Context, cluster *clusterv1.Manag
 	if err := errors.Join(errs...); !apierrors.IsNotFound(err) {
 		result.err = kube.Failed("write the ManagedCluster", err)
 	}
-	return cluster, result
+	return result
 }
 
 // label sets every label that census keeps on a ManagedCluster.

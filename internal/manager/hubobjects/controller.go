@@ -95,15 +95,15 @@ func (c *Controller) sync(ctx context.Context, name string) error {
 		return nil
 	}
 
-	// The ManagedCluster comes first, because the other two copy its labels.
 	var reported *clusterinfo.ManagedClusterInfo
 	if keepsInfo {
 		reported = cmp.Or(ownedBy(cluster, info), &clusterinfo.ManagedClusterInfo{})
 	}
-	cluster, update := c.updateCluster(ctx, cluster, reported, ownedBy(cluster, inventory), collected != nil)
+	// The hub objects copy from the cached cluster, never from what this wrote: a later sync could only take that back.
+	update := c.updateCluster(ctx, cluster, reported, ownedBy(cluster, inventory), collected != nil)
 	updatedCondition := new(update.condition())
 
-	// The inventory comes next, so that an agent finds its spec before anything else to write.
+	// The inventory comes first, so that an agent finds its spec before anything else to write.
 	inventory, err := keep(ctx, c.ClusterClient, inventories, cluster, inventory, func(inventory *census.ClusterInventory) {
 		inventory.Spec.YieldTo = c.WorkManager.yieldTo(name)
 	})
