@@ -82,7 +82,7 @@ func (t *term) sync(ctx context.Context, key string) error {
 			return err
 		}
 		klog.FromContext(ctx).V(2).Info("Took a cluster", "cluster", clusterAccess.Namespace, "epoch", mark.Epoch)
-		o = &ownership{uid: clusterAccess.UID, mark: mark, views: newViews(t.hub, mark)}
+		o = &ownership{uid: clusterAccess.UID, mark: mark, views: newViews(t.hub, mark, t.membership.Replica)}
 		t.setOwnership(key, o)
 		// Going on at once lets the first clusters start while the last still wait in the queue.
 		return t.sync(ctx, key)

@@ -40,11 +40,9 @@ func (s *session) startPipeline(ctx context.Context, connection *remote.Connecti
 	if err := s.membership.AwaitRenewal(ctx); err != nil {
 		return nil, err
 	}
-	firstRead := make(chan error, 1)
 	options := publish.Options{
 		ClusterName: s.cluster, Hub: s.hub.reports, Config: configSource{s}, LabelClaims: true, SettleTime: facts.DefaultSettleTime,
 		Collected: &publish.HubWatches{Infos: s.info, Inventories: s.inventory},
-		FirstRead: func(nodesErr error) { firstRead <- nodesErr },
 	}
 	// The collector's own pod is on another cluster, whose monitoring it must not ask.
 	spoke := observe.Options{Config: connection.Config, Client: connection.Client, Hosted: true}
@@ -67,6 +65,15 @@ func (s *session) startPipeline(ctx context.Context, connection *remote.Connecti
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
+	firstRead := make(chan error, 1)
+	options.FirstRead = func(nodesErr error) bool {
+		select {
+		case firstRead <- nodesErr:
+		default:
+		}
+		// A server that fails the probe has no say, not even on its version.
+		return nodesErr == nil || connection.Probe(ctx) == nil
+	}
 	p := &pipeline{claims: claims, cancel: cancel, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)

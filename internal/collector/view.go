@@ -2,6 +2,7 @@ package collector
 
 import (
 	"sync/atomic"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
@@ -15,8 +16,8 @@ type views struct {
 	info, inventory *view
 }
 
-func newViews(h *hub, mark sharding.Mark) views {
-	return views{info: &view{SharedInformer: h.infos, mark: mark}, inventory: &view{SharedInformer: h.inventories, mark: mark}}
+func newViews(h *hub, mark sharding.Mark, owner *sharding.Replica) views {
+	return views{info: &view{SharedInformer: h.infos, mark: mark, owner: owner}, inventory: &view{SharedInformer: h.inventories, mark: mark, owner: owner}}
 }
 
 // view lends a shared informer to one pipeline at a time. A handler on the informer itself
@@ -25,6 +26,7 @@ func newViews(h *hub, mark sharding.Mark) views {
 type view struct {
 	cache.SharedInformer
 	mark    sharding.Mark
+	owner   *sharding.Replica
 	handler atomic.Pointer[cache.ResourceEventHandler]
 }
 
@@ -52,7 +54,9 @@ type markedStore struct {
 }
 
 func (s markedStore) GetByKey(key string) (item any, exists bool, err error) {
-	if object := informer.Get[metav1.Object](s.view.SharedInformer, key); object != nil && s.view.mark.Covers(markOf(object)) {
+	object := informer.Get[metav1.Object](s.view.SharedInformer, key)
+	// On a restored hub a successor may be a first owner too, and put no mark. It starts only after this tenure.
+	if object != nil && s.view.mark.Covers(markOf(object)) && s.view.owner.Remaining(time.Now()) > 0 {
 		return object, true, nil
 	}
 	return nil, false, nil

@@ -39,8 +39,8 @@ type Options struct {
 	// LabelClaims can only be turned off by the configuration, and SettleTime is its default.
 	LabelClaims bool
 	SettleTime  time.Duration
-	// FirstRead, if set, is called once, when every source has answered or is overdue, with the error of the nodes.
-	FirstRead func(nodesErr error)
+	// FirstRead, if set, is given the error of the nodes when every source has answered or is overdue. Nothing is published until it agrees.
+	FirstRead func(nodesErr error) (publish bool)
 }
 
 // HubWatches are the collector's, which it shares between clusters.

@@ -89,6 +89,9 @@ func (r *reporter) sync(context.Context, string) error {
 	if errors.Is(errors.Join(append(snapshot.Errors(), claimsErr, mandateErr)...), informer.ErrPending) {
 		return nil
 	}
+	if last.Assessment == nil && r.FirstRead != nil && !r.FirstRead(snapshot.Nodes.Err) {
+		return nil
+	}
 
 	next.claimVersions, r.assessor.SetsUnsure = versionsOf(claims), !next.sawInventory
 	before := published(&last, earlier, claims, mandate)
@@ -103,9 +106,6 @@ func (r *reporter) sync(context.Context, string) error {
 	}
 	r.report.Store(next)
 	r.reported()
-	if last.Assessment == nil && r.FirstRead != nil {
-		r.FirstRead(snapshot.Nodes.Err)
-	}
 	return nil
 }
 

@@ -102,6 +102,7 @@ func TestItStopsWithTheManagedClusterOrAForcedDeletion(t *testing.T) {
 	c.connect(f.config("b"))
 	f.awaitWatches(t, "a", 0)
 	f.awaitWatches(t, "b", 1)
+	c.awaitConnected(metav1.ConditionTrue)
 	expect.NoError(t, expect.True(c.access().Status.Epoch > epoch, "the epoch is %d again", c.access().Status.Epoch))
 }
 
@@ -163,6 +164,25 @@ func TestOnlyTheNodesDecideWhetherAClusterIsConnected(t *testing.T) {
 			cluster.delete(cluster.access())
 		})
 	}
+}
+
+func TestAServerThatNeverShowedItsNodesHasNoSay(t *testing.T) {
+	t.Parallel()
+	cluster, f := newCluster(t, bed), newFront(t, reader)
+	f.answer(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasSuffix(r.URL.Path, "/nodes") {
+			f.backend.ServeHTTP(w, r)
+			return
+		}
+		if r.URL.Query().Get("limit") == "1" { // The probe is slow, so a report would come before it.
+			expect.Rest(r.Context(), time.Second, 0)
+		}
+		w.WriteHeader(http.StatusForbidden)
+	})
+	cluster.connect(f.config("a"))
+	cluster.awaitConnected(metav1.ConditionFalse, "Forbidden")
+	expect.NoError(t, expect.Equal(nil, cluster.Inventory().Status.Facts))
+	cluster.delete(cluster.access())
 }
 
 func values(status census.ClusterInventoryStatus) map[string]string {

@@ -1,13 +1,15 @@
 package collector
 
 import (
+	"slices"
 	"syscall"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	census "github.com/cluster-census/census/pkg/apis/census/v1alpha1"
+	clusterinfo "github.com/cluster-census/census/pkg/apis/clusterinfo/v1beta1"
+	"github.com/cluster-census/census/test/testbed"
 	"github.com/cluster-census/census/test/testbed/controlplane"
 	"github.com/cluster-census/census/test/testbed/expect"
 	"github.com/cluster-census/census/test/testbed/fixture"
@@ -38,22 +40,27 @@ func TestTunnel(t *testing.T) {
 	agent := started(proxy.StartAgent(c.Name))
 	c.awaitReported()
 
-	node := fixture.EKS(1).Nodes[0].Name
-	follows := func(status corev1.ConditionStatus) {
+	// Other tests read this spoke too, so the change is one that alters no fact.
+	const label = "node-role.kubernetes.io/tunnel"
+	node := fixture.EKS(1).Nodes[0]
+	follows := func(step string) {
 		t.Helper()
-		expect.NoError(t, fixture.Heartbeat(t.Context(), spoke.Client, node, status))
-		c.awaitReady(node, status)
+		testbed.Patch(t, spoke.Client, node, `{"metadata":{"labels":{"`+label+`":"`+step+`"}}}`)
+		expect.Eventually(t, func() error {
+			listed := func(n clusterinfo.NodeStatus) bool { return n.Labels[label] == step }
+			return expect.True(slices.ContainsFunc(c.Info().Status.NodeList, listed), "no node shows the step %s", step)
+		})
 		c.awaitReported()
 	}
-	follows(corev1.ConditionFalse)
+	follows("connected")
 	expect.NoError(t, agent.Signal(syscall.SIGKILL))
 	started(proxy.StartAgent(c.Name))
-	follows(corev1.ConditionUnknown)
+	follows("new-agent")
 
 	expect.NoError(t, server.Signal(syscall.SIGKILL))
 	c.awaitConnected(metav1.ConditionFalse, "TunnelUnavailable", "server cannot be reached")
 	started(proxy.StartServer())
-	follows(corev1.ConditionTrue)
+	follows("new-server")
 
 	// The collector itself checks the cluster's certificate.
 	wanted.Spec.Endpoint.CABundle = bed.Hub.Config.CAData
