@@ -105,11 +105,20 @@ func (f *agentFlags) run(ctx context.Context) error {
 		return publish.RemoveClaims(ctx, client.ClusterClaims())
 	}
 
-	if err := kube.CheckAtStart(ctx, func() error { return preflight(ctx, f.agentConfig(local, remotes)) }); err != nil && ctx.Err() == nil {
-		return err
-	}
+	checked := false
 	return followRotation(ctx, remotes, f.loadRemotes, func(ctx context.Context, c credentials) error {
-		return agent.Run(ctx, f.agentConfig(local, c))
+		config := f.agentConfig(local, c)
+		// The check follows rotation too, as it may be waiting for an address that is being corrected.
+		if !checked {
+			err := kube.CheckAtStart(ctx, func() error { return preflight(ctx, config) })
+			if ctx.Err() != nil {
+				return nil //nolint:nilerr // The check was only interrupted.
+			} else if err != nil {
+				return err
+			}
+			checked = true
+		}
+		return agent.Run(ctx, config)
 	})
 }
 
