@@ -136,7 +136,8 @@ func (r *reading) watchInTime(ctx context.Context, options metav1.ListOptions) (
 		r.endWatch()
 		limit = Patience
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	// The server ends each watch on time. One that a proxy holds open and silent would be believed for ever.
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(*options.TimeoutSeconds)*time.Second+kube.RequestTimeout)
 	timer := time.AfterFunc(limit, cancel)
 	w, err := r.watch(ctx, options)
 	if late := !timer.Stop(); late || isEmpty(w) {

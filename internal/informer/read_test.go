@@ -63,6 +63,7 @@ func (s *server) Watch(ctx context.Context, options metav1.ListOptions) (watch.I
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.watcher = watch.NewRaceFreeFake()
+	context.AfterFunc(ctx, s.watcher.Stop)
 	return s.watcher, nil
 }
 
@@ -124,6 +125,24 @@ func TestAWatchThatHangsIsGivenUp(t *testing.T) {
 		s.set(nil, "c")
 		time.Sleep(2 * time.Second)
 		expectNodes(t, source, "c")
+	})
+}
+
+func TestAWatchThatOutlivesItsTimeoutIsRenewed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := follow(t, func(*Source) {})
+		current := func() *watch.RaceFreeFakeWatcher {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return s.watcher
+		}
+		first := current()
+		if time.Sleep(5 * time.Minute); first.IsStopped() {
+			t.Error("the watch was ended before its time")
+		}
+		if time.Sleep(6 * time.Minute); current() == first {
+			t.Error("a watch that the server should have ended is still believed")
+		}
 	})
 }
 
