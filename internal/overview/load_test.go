@@ -36,7 +36,8 @@ func TestAnInventoryThatOutlivesItsClusterIsStale(t *testing.T) {
 			case !mayReadClusters:
 				w.WriteHeader(http.StatusForbidden)
 			case last == ManagedClusters.Resource:
-				_, _ = io.WriteString(w, `{"items":[]}`)
+				w.Header().Set("Content-Type", "application/json")
+				_, _ = io.WriteString(w, `{"apiVersion":"meta.k8s.io/v1","kind":"PartialObjectMetadataList","items":[]}`)
 			default:
 				w.WriteHeader(http.StatusNotFound)
 			}

@@ -39,7 +39,7 @@ func Run(ctx context.Context, config Config) error {
 	}
 	ctx = klog.NewContext(ctx, klog.FromContext(ctx).WithValues("cluster", config.ClusterName))
 
-	options, leases, err := connect(ctx, config)
+	options, leases, err := connect(config)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func Run(ctx context.Context, config Config) error {
 	return nil
 }
 
-func connect(ctx context.Context, config Config) (options publish.Options, leases coordinationclient.LeasesGetter, err error) {
+func connect(config Config) (options publish.Options, leases coordinationclient.LeasesGetter, err error) {
 	var host Host
 	if config.Host != nil && !config.SelfManagement {
 		host = *config.Host

@@ -198,7 +198,7 @@ func TestClusterIDIsNeverInvented(t *testing.T) {
 	s.config.SettleTime = time.Millisecond
 	for _, fail := range []func(){
 		func() { s.spokeLink.Break(faults.On("clusterversions", http.StatusForbidden)) },
-		func() { s.spokeLink.Break(faults.On("/apis?", http.StatusInternalServerError)) },
+		func() { s.spokeLink.Break(faults.At("/apis", http.StatusInternalServerError)) },
 		func() { s.spokeLink.Heal(); s.serveOpenShift(look, false) },
 	} {
 		fail()

@@ -244,7 +244,7 @@ func firstSnapshot(t *testing.T, config *rest.Config) *facts.Snapshot {
 	defer cancel()
 	httpClient, err := rest.HTTPClientFor(config)
 	expect.NoError(t, err)
-	watched, err := observe.NewCluster(ctx, observe.Options{Config: config, Client: httpClient})
+	watched, err := observe.NewCluster(observe.Options{Config: config, Client: httpClient})
 	expect.NoError(t, err)
 	var first atomic.Pointer[facts.Snapshot]
 	watched.Run(ctx, func() {

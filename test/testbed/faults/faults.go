@@ -36,6 +36,16 @@ func On(part string, status int) Rule {
 	}
 }
 
+// At answers each request for exactly that path with that status.
+func At(path string, status int) Rule {
+	return func(r *http.Request) int {
+		if r.URL.Path == path {
+			return status
+		}
+		return 0
+	}
+}
+
 // Link records the requests of the configs that it wraps, and fails them by a rule.
 type Link struct {
 	mu       sync.Mutex
