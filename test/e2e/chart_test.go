@@ -59,6 +59,13 @@ func TestNoWildcardsAndNoSecrets(t *testing.T) {
 	}
 }
 
+func TestTheManagerMayBindOnlyTheAgentsRole(t *testing.T) {
+	binds := slices.DeleteFunc(rules(t, chartObjects(t)), func(rule rbacv1.PolicyRule) bool { return !slices.Contains(rule.Verbs, "bind") })
+	expect.NoError(t, expect.Equal([]rbacv1.PolicyRule{{
+		APIGroups: []string{rbacv1.GroupName}, Resources: []string{"clusterroles"}, ResourceNames: []string{delivery.HubRole}, Verbs: []string{"bind"},
+	}}, binds))
+}
+
 func TestManagerHasSpokeRightsOnlyForSelfManagement(t *testing.T) {
 	off := rules(t, chartObjects(t))
 	if slices.ContainsFunc(off, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, "nodes") }) {
