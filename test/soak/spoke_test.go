@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	addonv1beta1 "open-cluster-management.io/api/addon/v1beta1"
@@ -39,6 +42,7 @@ type spoke struct {
 	toHub, toSpoke *relay
 	agent          *program
 	certificate    certificate
+	account        types.UID
 
 	// claimsServed is held while the claims are tampered with or their CRD is away.
 	claimsServed sync.Mutex
@@ -114,11 +118,34 @@ func (s *spoke) startAgent() {
 		delivered := meta.IsStatusConditionTrue(expect.Get[workv1.ManifestWork](t, s.f.Hub.Client, s.Name, workName).Status.Conditions, workv1.WorkApplied)
 		return expect.True(delivered && !s.certificate.wanted.Load(), "%s lacks its ManifestWork or its certificate", s.Name)
 	})
-	account, err := s.ServiceAccount(s.f.ctx, addon.DefaultNamespace, "census-agent")
+	_, err := s.followAccount(s.f.ctx)
 	expect.NoError(t, err)
-	expect.NoError(t, s.toSpoke.writeKubeconfig(s.file("agent.kubeconfig"), rest.Config{BearerToken: account.BearerToken}))
 	s.agent = s.f.startProgram(s.file(s.Name+"-agent.log"), filepath.Join(s.f.Binaries, "census-agent"),
 		"--cluster-name", s.Name, "--kubeconfig", s.file("agent.kubeconfig"), "--hub-kubeconfig", s.file("hub.kubeconfig"))
+	// A ManifestWork that was deleted comes back with a new account, and so with a new pod.
+	t.Cleanup(background(func(ctx context.Context) {
+		wait.UntilWithContext(ctx, func(ctx context.Context) {
+			if renewed, _ := s.followAccount(ctx); renewed {
+				s.agent.signal(syscall.SIGTERM)
+			}
+		}, time.Second)
+	}))
+}
+
+// followAccount gives the agent a token of its service account, unless it has one.
+func (s *spoke) followAccount(ctx context.Context) (renewed bool, err error) {
+	account := &corev1.ServiceAccount{}
+	if err := s.Client.Get(ctx, client.ObjectKey{Namespace: addon.DefaultNamespace, Name: "census-agent"}, account); err != nil || account.UID == s.account {
+		return false, err
+	}
+	identity, err := s.ServiceAccount(ctx, account.Namespace, account.Name)
+	if err == nil {
+		err = s.toSpoke.writeKubeconfig(s.file("agent.kubeconfig"), rest.Config{BearerToken: identity.BearerToken})
+	}
+	if err == nil {
+		s.account = account.UID
+	}
+	return err == nil, err
 }
 
 func (s *spoke) file(name string) string { return filepath.Join(s.Dir, name) }
