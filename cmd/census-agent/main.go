@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/cluster-census/census/internal/process"
@@ -14,6 +15,10 @@ const gcPercent = 40
 func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+	}
+	// Each heartbeat passes through several goroutines, and waking a second thread for them costs more than their work.
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
 	}
 	process.Main(newCommand())
 }
