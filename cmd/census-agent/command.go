@@ -70,8 +70,8 @@ func (f *agentFlags) check() error {
 }
 
 func (f *agentFlags) loadRemotes() (c credentials, err error) {
-	if c.hub, err = f.hub.load(f.proxyCA); err == nil {
-		c.managed, err = f.managed.load(f.proxyCA)
+	if c.hub, err = f.hub.load(f.proxyCA, &c.files); err == nil {
+		c.managed, err = f.managed.load(f.proxyCA, &c.files)
 	}
 	return c, err
 }

@@ -24,8 +24,8 @@ type remote struct {
 }
 
 // load reads the kubeconfig and every file that it names, so that two results
-// differ whenever anything was rotated. It returns nil for a flag that is not set.
-func (r remote) load(proxyCAPath string) (*rest.Config, error) {
+// differ whenever anything was rotated. It adds them to files, and returns nil for a flag that is not set.
+func (r remote) load(proxyCAPath string, files *[]string) (*rest.Config, error) {
 	if r.path == "" {
 		return nil, nil
 	}
@@ -36,6 +36,7 @@ func (r remote) load(proxyCAPath string) (*rest.Config, error) {
 	if err := rest.LoadTLSFiles(config); err != nil {
 		return nil, fmt.Errorf("%s: %w; check the files that it names", r.flag, err)
 	}
+	*files = append(*files, r.path, proxyCAPath, config.CAFile, config.CertFile, config.KeyFile, config.BearerTokenFile)
 	// Left in, these make client-go keep connections that were opened with the old certificate.
 	config.CAFile, config.CertFile, config.KeyFile = "", "", ""
 
@@ -57,6 +58,20 @@ func (r remote) load(proxyCAPath string) (*rest.Config, error) {
 // credentials are one reading of the remotes.
 type credentials struct {
 	hub, managed *rest.Config
+	files        []string
+}
+
+// stamp changes when one of the files does. Parsing them each time would be a sixth of an idle agent's CPU time.
+func (c credentials) stamp() (stamp []int64) {
+	for _, path := range c.files {
+		if path == "" {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil {
+			stamp = append(stamp, info.ModTime().UnixNano(), info.Size())
+		}
+	}
+	return stamp
 }
 
 func (c credentials) same(other credentials) bool {
@@ -85,12 +100,15 @@ func followRotation(ctx context.Context, current credentials, load func() (crede
 			done <- work(term, c)
 		}(current)
 
-		rotated := wait.PollUntilContextCancel(term, rotationCheckInterval, false, func(context.Context) (bool, error) {
+		var loaded []int64
+		rotated := wait.PollUntilContextCancel(term, rotationCheckInterval, false, func(context.Context) (changed bool, _ error) {
+			stamp := current.stamp()
+			if loaded != nil && slices.Equal(stamp, loaded) {
+				return false, nil
+			}
 			// Files that do not load, as halfway through a rotation, leave the old ones in use.
-			next, err := load()
-			changed := err == nil && !next.same(current)
-			if changed {
-				current = next
+			if next, err := load(); err == nil {
+				changed, current, loaded = !next.same(current), next, stamp
 			}
 			return changed, nil
 		}) == nil

@@ -7,10 +7,13 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/cert"
 
 	"github.com/cluster-census/census/pkg/agent"
 )
@@ -21,7 +24,7 @@ func TestOnlyAChangeCountsAsRotation(t *testing.T) {
 		err := os.WriteFile(hub.path, fmt.Appendf(nil, `{"current-context": "a", "contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}],
 			"clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1:1", "proxy-url": %q}}],
 			"users": [{"name": "a", "user": {"token": %q}}]}`, proxy, token), 0o600)
-		config, loadErr := hub.load("")
+		config, loadErr := hub.load("", new([]string))
 		if err != nil || loadErr != nil {
 			t.Fatal(err, loadErr)
 		}
@@ -37,6 +40,50 @@ func TestOnlyAChangeCountsAsRotation(t *testing.T) {
 			t.Errorf("%+v: same is %t", c, !c.same)
 		}
 	}
+}
+
+// Sleeping is free here: the clock is synctest's.
+func TestCredentialsAreParsedAgainOnlyWhenAFileChanges(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		write := func(name, content string) {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		certificate, key, err := cert.GenerateSelfSignedCertKey("a", nil, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		named := map[string]string{"ca.crt": string(certificate), "tls.crt": string(certificate), "tls.key": string(key), "token": "1"}
+		for name, content := range named {
+			write(name, content)
+		}
+		write("kubeconfig", `{"current-context": "a", "contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}],
+			"clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1", "certificate-authority": "ca.crt"}}],
+			"users": [{"name": "a", "user": {"client-certificate": "tls.crt", "client-key": "tls.key", "tokenFile": "token"}}]}`)
+		f := agentFlags{hub: remote{path: filepath.Join(dir, "kubeconfig")}}
+		first, err := f.loadRemotes()
+		if err != nil {
+			t.Fatal(err)
+		}
+		var loads, starts atomic.Int32
+		go func() {
+			_ = followRotation(t.Context(), first, func() (credentials, error) { loads.Add(1); return f.loadRemotes() },
+				func(ctx context.Context, _ credentials) error { starts.Add(1); <-ctx.Done(); return nil })
+		}()
+
+		if time.Sleep(time.Minute + time.Second); loads.Load() != 1 {
+			t.Errorf("files that did not change were parsed %d times", loads.Load())
+		}
+		for name, content := range named {
+			before := starts.Load()
+			write(name, content+"2")
+			if time.Sleep(time.Minute); starts.Load() != before+1 {
+				t.Errorf("a new %s caused %d restarts", name, starts.Load()-before)
+			}
+		}
+	})
 }
 
 func TestAnAgentThatWaitsForItsClusterFollowsACorrectedAddress(t *testing.T) {
