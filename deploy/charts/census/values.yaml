@@ -16,10 +16,13 @@ imagePullSecrets: []
 # Replicas elect a leader; the others stand by. Two or more get a disruption budget.
 replicas: 2
 
+# The request is for 800 clusters. docs/performance.md has a sizing table.
 resources:
   requests:
     cpu: 20m
     memory: 128Mi
+  limits:
+    memory: 1Gi
 
 nodeSelector:
   kubernetes.io/os: linux
@@ -112,10 +115,13 @@ collector:
   enabled: false
   # Replicas share the clusters between them.
   replicas: 1
+  # The request is for 200 clusters a replica, and the limit for 1,000.
   resources:
     requests:
       cpu: 50m
       memory: 256Mi
+    limits:
+      memory: 2Gi
   # Reach clusters through OCM's cluster-proxy.
   clusterProxy:
     # Such as proxy-entrypoint.open-cluster-management-addon.svc:8090. Empty means no tunnels.

@@ -155,9 +155,11 @@ func resources(s *settings, id ...string) corev1.ResourceRequirements {
 			return entry.Resources
 		}
 	}
-	return corev1.ResourceRequirements{Requests: corev1.ResourceList{
-		corev1.ResourceCPU: resource.MustParse("5m"), corev1.ResourceMemory: resource.MustParse("64Mi"),
-	}}
+	// The limit is over three times what 5,000 nodes and 150,000 pods take.
+	return corev1.ResourceRequirements{
+		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("5m"), corev1.ResourceMemory: resource.MustParse("64Mi")},
+		Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("512Mi")},
+	}
 }
 
 func proxyEnv(proxy addonv1beta1.ProxyConfig) []corev1.EnvVar {
