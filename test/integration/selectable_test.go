@@ -11,7 +11,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	resourcev1 "k8s.io/api/resource/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1alpha1 "open-cluster-management.io/api/cluster/v1alpha1"
@@ -81,12 +80,11 @@ func TestAGPUPoolScalesToZeroAndBack(t *testing.T) {
 	s.awaitScore("gpu", -100)
 
 	t.Log("a DRA driver's devices count too")
-	slice := &resourcev1.ResourceSlice{ObjectMeta: named("gpus"), Spec: resourcev1.ResourceSliceSpec{
-		Driver: "gpu.nvidia.com", NodeName: &look.Nodes[0].Name, Pool: resourcev1.ResourcePool{Name: "pool", ResourceSliceCount: 1},
-		Devices: []resourcev1.Device{{Name: "gpu-0", Attributes: map[resourcev1.QualifiedName]resourcev1.DeviceAttribute{"productName": {StringValue: new("NVIDIA L4")}}}},
-	}}
+	slice := gpuSlice("gpus", look.Nodes[0].Name)
 	expect.NoError(t, s.Client.Create(t.Context(), slice))
 	s.awaitClaim(facts.ClaimGPUModel, "NVIDIA-L4")
+	s.awaitClaim(facts.ClaimGPUCount, "1")
+	s.awaitLabels("arch.amd64", "gpu-model.NVIDIA-L4", "region.eu-west-1", "zone.eu-west-1a")
 	s.delete(slice)
 	s.awaitClaim(facts.ClaimGPUCount, "0")
 

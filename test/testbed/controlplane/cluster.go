@@ -102,7 +102,7 @@ func (c *Cluster) prepare() error {
 }
 
 // StartAPIServer starts the API server, also after StopAPIServer, and waits until it is ready.
-func (c *Cluster) StartAPIServer(ctx context.Context, versionSuffix string) error {
+func (c *Cluster) StartAPIServer(ctx context.Context, versionSuffix string, flags ...string) error {
 	binary := filepath.Join(c.plane.binaries, "kube-apiserver")
 	command := []string{
 		binary, "--etcd-servers=" + c.plane.etcdURL, "--etcd-prefix=/" + filepath.Base(c.Dir),
@@ -116,6 +116,7 @@ func (c *Cluster) StartAPIServer(ctx context.Context, versionSuffix string) erro
 		"--audit-policy-file=" + c.file("audit.yaml"), "--audit-log-path=" + c.file("audit.log"),
 		"--audit-log-maxsize=100000", // A rotated log would lose requests.
 	}
+	command = append(command, flags...)
 	if versionSuffix != "" {
 		version, err := output(exec.CommandContext(ctx, binary, "--version"))
 		if err != nil {
