@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/procfs"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -76,11 +77,11 @@ func (s *subject) usage() (u usage) {
 		return u
 	}
 	proc, err := procfs.NewProc(s.process.PID())
-	stat, statErr := proc.Stat()
+	cpu, cpuErr := s.cpuTime()
 	status, statusErr := proc.NewStatus()
 	io, ioErr := proc.IO()
-	s.note(errors.Join(err, statErr, statusErr, ioErr))
-	u = usage{cpu: stat.CPUTime(), peakMiB: float64(status.VmHWM) / (1 << 20), sentKB: float64(io.WChar) / 1000, writesTo: map[*controlplane.Cluster]float64{}}
+	s.note(errors.Join(err, cpuErr, statusErr, ioErr))
+	u = usage{cpu: cpu.Seconds(), peakMiB: float64(status.VmHWM) / (1 << 20), sentKB: float64(io.WChar) / 1000, writesTo: map[*controlplane.Cluster]float64{}}
 
 	for cluster, user := range s.users {
 		requests, err := cluster.Requests("")
@@ -98,14 +99,22 @@ func (s *subject) usage() (u usage) {
 	return u
 }
 
+// cpuTime reads the process's CPU clock. The counter in /proc moves in steps of 10 ms, a tenth of an agent's minute.
+func (s *subject) cpuTime() (time.Duration, error) {
+	// This is the ID that clock_getcpuclockid(3) gives.
+	clock := int32(^s.process.PID()<<3 | 2)
+	var used unix.Timespec
+	err := unix.ClockGettime(clock, &used)
+	return time.Duration(used.Nano()), err
+}
+
 // awaitQuiet waits until the subject has used next to no CPU for that long. One that never rests is given a minute more.
 func (s *subject) awaitQuiet(ctx context.Context, span time.Duration) {
-	last := -1.0
+	last := -span
 	_ = wait.PollUntilContextTimeout(ctx, span, span+time.Minute, true, func(context.Context) (bool, error) {
-		proc, _ := procfs.NewProc(s.process.PID())
-		stat, err := proc.Stat()
-		quiet := stat.CPUTime()-last < 0.01*span.Seconds()
-		last = stat.CPUTime()
+		used, err := s.cpuTime()
+		quiet := used-last < span/100
+		last = used
 		return quiet, err
 	})
 	s.note(ctx.Err())
